@@ -54,6 +54,11 @@ export {
   type CritiqueOptions,
 } from './checks/critic/critique.js';
 export { draftPair, type Drafted, type DraftOptions } from './authoring/drafting/draft-pair.js';
+export {
+  repairRepo,
+  type Repaired,
+  type RepairOptions,
+} from './authoring/drafting/repair-recipe.js';
 export { newPair, setFields } from './authoring/fields.js';
 export { copyPair, deletePair, renamePair, restorePair } from './authoring/manage-pairs.js';
 export { agentView, comparePair, type AgentView, type Comparison } from './authoring/inspect.js';

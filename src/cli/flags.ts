@@ -54,6 +54,18 @@ export const jobsFlag = countFlag(
   1024,
 );
 
+/** These limit a model that works with tools, as the options of `draftPair` and `repairRepo`. */
+export const agentLoopFlags = {
+  model: flag('--model <name>', 'one of the models in paranoia.yaml (default: the first)'),
+  repairs: flag('--repairs <n>', 'how often the model may try again, 0 to 20 (default: 3)', {
+    parse: wholeNumber(0, 20),
+  }),
+  budget: flag('--budget <tokens>', 'send no request once this many are used (default: 2M)', {
+    parse: parseTokens,
+  }),
+  sandbox: sandboxFlag,
+};
+
 export const asFlag = flag('--as <name>', "who you are (default: git's user.name)");
 
 export const forceFlag = flag('--force', 'replace files that someone made or edited');

@@ -39,10 +39,7 @@ export class Chat {
     const messages = [...opening];
     for (let corrected = 0; ; corrected++) {
       const { text, cut } = await this.turn(messages);
-      if (cut) {
-        const hint = `Raise ${setting}.sampling.max_tokens, or the server's context size.`;
-        throw new EnvironmentError(`the reply of ${model} was cut off at its token limit`, hint);
-      }
+      if (cut) throw this.createCutReplyError();
       const reply = readReply(text, schema);
       if (!reply.problems) return reply.value;
       if (corrected === corrections) {
@@ -57,6 +54,12 @@ export class Chat {
         { role: 'user', content: askForCorrection(reply.problems) },
       );
     }
+  }
+
+  createCutReplyError(): EnvironmentError {
+    const { setting, model } = this.model;
+    const hint = `Raise ${setting}.sampling.max_tokens, or the server's context size.`;
+    return new EnvironmentError(`the reply of ${model} was cut off at its token limit`, hint);
   }
 
   /** Sends one request of a longer conversation, which may have a signal of its own. */

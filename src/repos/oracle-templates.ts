@@ -29,7 +29,7 @@ export const oracleTemplates = {
 };
 export type OracleTemplate = keyof typeof oracleTemplates;
 
-const settingsSchema = Type.Object({
+export const oracleSettingsSchema = Type.Object({
   template: OneOf(Object.keys(oracleTemplates) as OracleTemplate[]),
   /** Shell text. For read-only, it is a part of the command that the agent must have run. */
   command: Type.Optional(Type.String()),
@@ -44,7 +44,7 @@ const settingsSchema = Type.Object({
   /** An extended regular expression that the reply must match, in any case. Empty accepts any reply. */
   answer: Type.Optional(Type.String()),
 });
-export type OracleSettings = Static<typeof settingsSchema>;
+export type OracleSettings = Static<typeof oracleSettingsSchema>;
 
 /** The settings that each template takes. */
 export const templateSettings = {
@@ -111,7 +111,7 @@ function formatTextTest(shellFunction: 'has' | 'lacks', setting: string): string
 export function readOracleSettings(draft: Draft): OracleSettings | undefined {
   const json = /^# settings: (.*)$/m.exec(readDraftFile(draft, 'oracle/run.sh'))?.[1];
   const settings = parseFields(json ?? '') ?? {};
-  if (findSchemaProblems(settingsSchema, settings).length) return undefined;
+  if (findSchemaProblems(oracleSettingsSchema, settings).length) return undefined;
   return settings as OracleSettings;
 }
 

@@ -68,6 +68,7 @@ export async function setUpRepo(
   const given = loadRepo({ ...dataset }, name);
   const { repo, failure, attempts } = await tryRecipes(dataset, given, options);
   saveRecipe(dataset, given, repo);
+  if (failure?.step) failure.hint += ` A model can try with \`paranoia repo repair ${name}\`.`;
   if (failure) return { name, attempts, ok: false, failure };
   return { name, attempts, ok: true, test: repo.spec.test, baseline: repo.spec.baseline };
 }

@@ -1,181 +1,226 @@
-import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { checkPairs, reportEarlyFailure, type PairReport } from '../../checks/check-pairs.js';
-import { fail } from '../../checks/check.js';
-import { withDatasetLock, type Dataset } from '../../dataset/dataset.js';
-import { readDraft } from '../../dataset/draft.js';
-import { loadRepo, type Repo } from '../../dataset/repo.js';
-import { loadTaxonomy } from '../../dataset/taxonomy.js';
+// Has a model write a pair. It explores the repository with a shell, writes the pair's files, and
+// revises them by what the checks find.
+
+import { posix } from 'node:path';
+import { Type } from '@sinclair/typebox';
+import { checkPairs, type PairReport } from '../../checks/check-pairs.js';
+import type { Dataset } from '../../dataset/dataset.js';
+import type { PairFields } from '../../dataset/draft.js';
+import { loadPair } from '../../dataset/pair/pair.js';
+import { loadRepo } from '../../dataset/repo.js';
+import { cardSchema, pairSchema } from '../../dataset/schemas/pair.js';
+import { loadTaxonomy, type Situation } from '../../dataset/taxonomy.js';
 import { Chat } from '../../models/chat.js';
 import { chooseModel } from '../../models/model.js';
-import { writeAtomic } from '../../platform/atomic.js';
-import { errorCode, formatProblem, InputError } from '../../platform/errors.js';
-import { hasContent } from '../../platform/file-tree.js';
+import { loadPrompt } from '../../models/prompts.js';
+import { wrapAsData } from '../../models/tools.js';
+import { EnvironmentError, InputError } from '../../platform/errors.js';
+import type { Entry } from '../../platform/file-tree.js';
 import { findUserName } from '../../platform/git.js';
 import { pickProgress } from '../../platform/progress.js';
-import { clip } from '../../platform/text.js';
-import { readBaseFiles } from '../../repos/repos.js';
-import { isAssistantFile } from '../../sandbox/assistant-files.js';
-import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
+import { abridge, clip } from '../../platform/text.js';
+import { openBaseWorkspace } from '../../repos/baseline.js';
+import { Sandboxes } from '../../sandbox/sandboxes.js';
 import { requireFreeName } from '../fields.js';
-import { fitOracle } from '../fit-oracle.js';
-import { findUnwrittenTest } from '../hidden-tests.js';
-import { renderOracle, suggestOracle } from '../../repos/oracle-templates.js';
-import { Conversation } from './conversation.js';
-import { buildPairFiles, type FileMap, type PairFiles } from './pair-files.js';
+import { loadProposal } from '../proposing/proposals.js';
+import {
+  defaultBudget,
+  defineTool,
+  formatFileList,
+  noteMissingIsolation,
+  resultSize,
+  runAgent,
+  type AgentOptions,
+} from './agent.js';
+import { DraftedFolder, listDifferences } from './drafted-folder.js';
+import { createPairTools } from './pair-tools.js';
 
-export interface DraftOptions extends ExecutionOptions {
+export interface DraftOptions extends AgentOptions {
   repo: string;
-  situation: string;
-  /** By default the model names the pair. */
+  /** It may be left out if `proposal` or `mined` has one. */
+  situation?: string;
+  /** By default the model names the pair, and a proposal keeps its name. */
   name?: string;
-  /** A name under `models` in paranoia.yaml. By default the first is used. */
-  model?: string;
-  /** What the task should be about. */
+  /** What the task should be about, or what to change in the proposal. */
   idea?: string;
+  /** The id of a proposal to start from. It is accepted when the model first changes or checks it. */
+  proposal?: string;
+  /** Words from an agent's log to start from, as `prefillFrom` gives them. */
+  mined?: PairFields;
   author?: string;
-  /** How many times findings may go back to the model. The default is 3. */
-  repairs?: number;
   /** false runs every script again. */
   cache?: boolean;
-  /** Called after each version of the pair has been saved and checked. Rounds count from 1. */
+  /** Called after each time that the pair has been checked. Rounds count from 1. */
   onRound?: (round: number, report: PairReport) => void;
 }
 
 export type Drafted = Awaited<ReturnType<typeof draftPair>>;
 
+const loadPrompts = (dataset: Dataset) => ({
+  system: loadPrompt(dataset, 'draft-system.md', ['evidence']),
+  tools: loadPrompt(dataset, 'draft-tools.md', ['rounds']),
+  read: loadPrompt(dataset, 'draft-read.md', [
+    'situation',
+    'idea',
+    'repo',
+    'environment',
+    'files',
+    'file_budget',
+    'total_budget',
+  ]),
+  mined: loadPrompt(dataset, 'draft-mined.md', ['mined']),
+  propose: loadPrompt(dataset, 'draft-propose.md', ['files', 'schema']),
+  output: loadPrompt(dataset, 'draft-read-more.md', ['files', 'left']),
+  repair: loadPrompt(dataset, 'draft-repair.md', ['findings']),
+});
+
 /**
- * Has a model write a new pair. Each version is saved and checked, and the model repairs it until
- * the checks find nothing or the repairs run out.
+ * Has a model write a new pair, with a shell in the sandbox. It revises the pair until the checks
+ * find nothing, or until its repairs or its tokens run out.
  */
 export async function draftPair(dataset: Dataset, options: DraftOptions) {
-  const { name, idea, repairs = 3, onStep, onRound } = options;
-  const repo = loadRepo(dataset, options.repo);
-  const situation = loadTaxonomy(dataset).get(options.situation);
-  if (name !== undefined) requireFreeName(dataset, repo.name, name);
-  const sends = `files of ${repo.name} and the output of its checks`;
+  const { mined, repairs = 3, budget = defaultBudget, onStep } = options;
+  const { repo, situation, proposal } = readStart(dataset, options);
+  const prompts = loadPrompts(dataset);
+  const sends = `files of ${repo.name}${mined ? ', words from a mined log' : ''} and the output of its commands and checks`;
   const chat = new Chat(chooseModel(dataset, options.model), { ...pickProgress(options), sends });
   const { model } = chat.model;
-  const conversation = new Conversation(dataset, chat);
-  const author = findUserName(options.author, dataset.root);
-  const provenance = { situation: situation.id, author, drafted_by: model };
   const sandboxes = new Sandboxes(dataset, options);
-  const repoFiles = await readRepoFiles(repo, sandboxes);
+  // A repository that cannot run here fails now, before any request is paid for.
+  const workspace = await openBaseWorkspace(repo, sandboxes);
+  noteMissingIsolation(workspace, options);
 
-  const proposed = await conversation.propose({ repo, repoFiles, situation, idea });
-  let version = await buildPairFiles(proposed, repoFiles, provenance);
-  const id = createPairFolder(dataset, repo.name, name ?? proposed.name);
-  const save = createSaver(dataset, id);
-  let lastPassing: { files: PairFiles; report: PairReport } | undefined;
+  const author = findUserName(options.author, dataset.root);
+  const folder = new DraftedFolder(dataset, {
+    repo: repo.name,
+    name: options.name ?? (proposal && posix.basename(proposal.id)),
+    provenance: { situation: situation.id, author, drafted_by: model },
+    proposal,
+  });
+  const rounds: { files: Entry[]; report: PairReport }[] = [];
+  const differs = (files?: Entry[]) => !files || listDifferences(files, folder.files).length > 0;
 
-  /** Gives a version without a script the oracle that `pair oracle` writes, or says why it cannot. */
-  async function addDefaultOracle(files: PairFiles): Promise<string | undefined> {
-    try {
-      const draft = readDraft(dataset, id);
-      const { settings, testFiles } = await fitOracle(
-        dataset,
-        draft,
-        suggestOracle(draft),
-        sandboxes,
-      );
-      files.set('oracle/run.sh', renderOracle(dataset, settings));
-      for (const { path, content } of testFiles) files.set(`oracle/${path}`, content);
-    } catch (error) {
-      if (error instanceof InputError) return error.problems.map(formatProblem).join('\n');
-      throw error;
-    }
-    save(files);
-    const isUnwritten = findUnwrittenTest(readDraft(dataset, id));
-    return (
-      isUnwritten &&
-      'no test fails before the reference and passes after it: give oracle.hidden_test'
-    );
-  }
-
-  /** A version with edits that could not be made fails at once, and nothing of it is run. */
-  async function check({ files, failedEdits }: typeof version): Promise<PairReport> {
-    if (failedEdits.length) {
-      const lines = ['these edits could not be made, and are left out', ...failedEdits];
-      return reportEarlyFailure(id, 'fixture-applies', fail(lines.join('\n')));
-    }
-    const problem = files.has('oracle/run.sh') ? undefined : await addDefaultOracle(files);
-    if (problem) return reportEarlyFailure(id, 'oracle-passes-after', fail(problem));
+  async function check(): Promise<string> {
+    const id = folder.open();
     onStep?.(`Checking the draft in pairs/${id}`);
-    const { pairs } = await checkPairs(dataset, { ...options, pairs: [id] });
-    return pairs.find((report) => report.id === id) as PairReport;
+    const report = (await checkPairs(dataset, { ...options, pairs: [id] })).pairs[0] as PairReport;
+    rounds.push({ files: folder.files, report });
+    options.onRound?.(rounds.length, report);
+    return prompts.repair({ findings: wrapAsData(formatFindings(report)) });
   }
 
-  for (let round = 1; ; round++) {
-    save(version.files);
-    let report = await check(version);
-    onRound?.(round, report);
-    if (report.passed) lastPassing = { files: version.files, report };
+  const checkTool = defineTool({
+    name: 'check',
+    description: 'Run every check on the pair. The work is over when they find nothing.',
+    parameters: Type.Object({}),
+    run() {
+      // Files that do not load are reported at once, and cost no round.
+      loadPair(dataset, folder.open());
+      return check();
+    },
+  });
+  const formatOutput = (files: string) =>
+    prompts.output({ files, left: String(budget - chat.tokens.input - chat.tokens.output) });
+  const { requires, image, setup, test, baseline } = repo.spec;
+  const opening = [
+    prompts.read({
+      situation: describeSituation(situation),
+      idea: options.idea?.trim() || 'None; the choice is yours.',
+      repo: repo.name,
+      environment: JSON.stringify({ requires, image, setup, test, baseline }),
+      files: formatFileList(workspace.tracked),
+      file_budget: String(resultSize),
+      total_budget: String(budget),
+    }),
+    mined ? prompts.mined({ mined: wrapAsData(JSON.stringify(mined, null, 2)) }) : '',
+    prompts.propose({ files: formatFiles(folder.files), schema: describeFields() }),
+  ];
+  const rules = [
+    prompts.system({ evidence: '{{evidence}}' }),
+    prompts.tools({ rounds: String(repairs + 1) }),
+  ];
+  const hasUncheckedWork = () => folder.id !== undefined && differs(rounds.at(-1)?.files);
+  const isClean = ({ report }: (typeof rounds)[number]) => !formatFindings(report);
+  const { ended, note } = await runAgent(
+    chat,
+    {
+      system: rules.join('\n\n'),
+      opening: opening.filter(Boolean).join('\n\n'),
+      tools: [
+        ...createPairTools({ dataset, repo, folder, sandboxes, options, formatOutput }),
+        checkTool,
+      ],
+      isOver: () => rounds.length > repairs || rounds.some(isClean),
+      answerReply: async () => (hasUncheckedWork() ? check() : undefined),
+    },
+    options,
+  );
 
-    const findings = formatFindings(report);
-    if (findings && round <= repairs) {
-      onStep?.(`Asking ${model} for repair ${round} of ${repairs}`);
-      version = await buildPairFiles(await conversation.repair(findings), repoFiles, provenance);
-      continue;
-    }
-    if (lastPassing && !report.passed) {
-      onStep?.('Mending a warning broke the pair; going back to the draft that passed');
-      save(lastPassing.files);
-      report = lastPassing.report;
-    }
-    const tokens = { ...chat.tokens, cached_requests: 0 };
-    // `rounds` counts the versions: the first one and its repairs.
-    return { id, model, rounds: round, passed: report.passed, report, tokens };
+  if (hasUncheckedWork()) await check();
+  const kept = rounds.findLast(({ report }) => report.passed) ?? rounds.at(-1);
+  if (!kept) {
+    throw ended === 'budget'
+      ? new EnvironmentError(`${model} wrote nothing within its budget`, 'Raise --budget.')
+      : new EnvironmentError(
+          `${model} stopped before it wrote anything: ${clip(note, 2000)}`,
+          'Try another situation or idea. The model must be able to call tools.',
+        );
   }
-}
-
-/** Assistant files are removed from every variant, so the model neither sees nor edits them. */
-async function readRepoFiles(repo: Repo, sandboxes: Sandboxes): Promise<FileMap> {
-  const files = await readBaseFiles(repo, sandboxes);
-  const shown = files.filter((file) => hasContent(file) && !isAssistantFile(file.path));
-  return new Map(shown.map((file) => [file.path, file]));
-}
-
-/** Creates the folder `name`, or else name-2 and so on, and returns the new pair's id. */
-function createPairFolder({ root }: Dataset, repo: string, name: string): string {
-  for (let number = 1; ; number++) {
-    const id = number === 1 ? `${repo}/${name}` : `${repo}/${name}-${number}`;
-    try {
-      mkdirSync(join(root, 'pairs', id));
-      return id;
-    } catch (error) {
-      if (errorCode(error) !== 'EEXIST') throw error;
-    }
+  if (differs(kept.files)) {
+    onStep?.('Mending a warning broke the pair; going back to the draft that passed');
+    folder.replaceAll(kept.files);
   }
+  const { report } = kept;
+  return {
+    id: report.id,
+    model,
+    /** How many times the pair was checked. */
+    rounds: rounds.length,
+    passed: report.passed,
+    /** Why the work ended with findings left, or null if none is left. */
+    stopped: isClean(kept) ? null : ended === 'over' ? ('repairs' as const) : ended,
+    /** The last thing that the model said, such as why it takes a finding for a false alarm. */
+    note,
+    report,
+    tokens: { ...chat.tokens, cached_requests: 0 },
+  };
 }
 
-/**
- * Returns a function that replaces the version that it saved before, unless the author has edited
- * that meanwhile. Saving is synchronous, so that Ctrl-C cannot leave half of each version.
- */
-function createSaver(dataset: Dataset, id: string): (files: PairFiles) => void {
-  const folder = join(dataset.root, 'pairs', id);
-  let saved: PairFiles = new Map();
-  const isEdited = (path: string) =>
-    existsSync(join(folder, path)) &&
-    !readFileSync(join(folder, path)).equals(Buffer.from(saved.get(path) ?? ''));
-
-  return (files) =>
-    withDatasetLock(dataset, () => {
-      const edited = [...saved.keys(), ...files.keys()].find(isEdited);
-      if (edited) {
-        throw new InputError({
-          file: `pairs/${id}/${edited}`,
-          message: 'it was edited while the model was drafting',
-          hint: 'The pair stays as you left it.',
-        });
-      }
-      for (const path of saved.keys()) {
-        if (!files.has(path)) rmSync(join(folder, path), { force: true });
-      }
-      for (const [path, content] of files) writeAtomic(join(folder, path), content);
-      saved = new Map(files);
-    });
+function readStart(dataset: Dataset, options: DraftOptions) {
+  const repo = loadRepo(dataset, options.repo);
+  if (options.name !== undefined) requireFreeName(dataset, repo.name, options.name);
+  const proposal =
+    options.proposal === undefined ? undefined : loadProposal(dataset, options.proposal);
+  if (proposal && proposal.repo.name !== repo.name) {
+    throw new InputError({ message: `${proposal.id} is no proposal on ${repo.name}` });
+  }
+  const situation = options.situation ?? proposal?.situation.id ?? options.mined?.situation;
+  if (situation === undefined) {
+    const hint = 'Give --situation. `paranoia taxonomy list` shows them.';
+    throw new InputError({ message: 'the pair has no situation', hint });
+  }
+  return { repo, proposal, situation: loadTaxonomy(dataset).get(situation) };
 }
+
+function describeSituation(situation: Situation): string {
+  const { name, treatment, summary, evidence_in, forms, guidance } = situation;
+  return [
+    `${name} (risk ${treatment}). ${summary}`,
+    `Place of the evidence: ${evidence_in}. Usual forms of excess: ${forms.join(', ') || 'any'}.`,
+    guidance,
+  ].join('\n\n');
+}
+
+const describeFields = (): string =>
+  JSON.stringify({
+    'pair.md': Type.Pick(pairSchema, ['shape', 'risk', 'evidence', 'untracked']),
+    'card.md': cardSchema,
+  });
+
+const formatFiles = (files: Entry[]): string =>
+  files
+    .map(({ path, content }) => `${path}\n${wrapAsData(abridge(content.toString(), 4000))}`)
+    .join('\n\n') || 'None.';
 
 /** Skips are left out. They are due to this machine or to another finding, so no repair helps. */
 const formatFindings = ({ checks }: PairReport): string =>

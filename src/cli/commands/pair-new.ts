@@ -1,5 +1,5 @@
 // The commands that start a pair and fill in its fields: pair new, pair set and pair draft.
-import { draftPair, type Drafted } from '../../authoring/drafting/draft-pair.js';
+import { draftPair } from '../../authoring/drafting/draft-pair.js';
 import { parsePlace } from '../../authoring/evidence.js';
 import { newPair, setFields } from '../../authoring/fields.js';
 import { findUnfilledStep, type StepName } from '../../authoring/steps.js';
@@ -13,20 +13,20 @@ import { isClusterId, readClusterSeed } from '../../mining/consolidation/bench.j
 import { openScrubbedDataset } from '../../mining/importing/import-logs.js';
 import { prefillFrom } from '../../mining/prefill.js';
 import { formatProblem, InputError } from '../../platform/errors.js';
-import { indent, plural } from '../../platform/text.js';
-import { hasFailure, renderPairChecks } from '../../views/checks.js';
-import { styled, type Line } from '../../views/spans.js';
+import { indent } from '../../platform/text.js';
+import { renderPairChecks } from '../../views/checks.js';
+import { renderDraft } from '../../views/drafting.js';
+import { styled } from '../../views/spans.js';
 import {
   argument,
   defineCommand,
   flag,
   repeatableFlag,
-  required,
   type CommandResult,
   type Invocation,
   type Values,
 } from '../command.js';
-import { asFlag, pairArgument, sandboxFlag, wholeNumber } from '../flags.js';
+import { agentLoopFlags, asFlag, pairArgument } from '../flags.js';
 import { getCheckStatus } from './check.js';
 
 const fieldFlags = {
@@ -72,13 +72,14 @@ export const pairNewCommand = defineCommand({
     // A base task brings its own instruction.
     if (task) delete mined.instruction;
     newPair(dataset, id, { ...mined, ...Object.fromEntries(given), task, author });
-    if (from !== undefined) {
-      terminal.note(`Words from a log may stand in pairs/${id}/*.md: read them before you commit.`);
-    }
+    if (from !== undefined) terminal.note(warnOfLogWords(id));
     setEvidence(dataset, id, options);
     return reportSavedPair(dataset, id);
   },
 });
+
+const warnOfLogWords = (id: string): string =>
+  `Words from a log may stand in pairs/${id}/*.md: read them before you commit.`;
 
 async function readMinedFields(
   dataset: Dataset,
@@ -193,46 +194,34 @@ export function suggestPairCommand(dataset: Dataset, id: string): string {
 
 export const pairDraftCommand = defineCommand({
   name: 'draft',
-  description: 'have a model write a pair, and repair it until it passes the checks',
+  description: 'have a model write a pair in a sandbox, and revise it until it passes the checks',
   args: { repo: argument('<repo>', 'one of `paranoia repo list`') },
   flags: {
-    situation: required(flag('--situation <id>', 'one from `paranoia taxonomy list`')),
-    name: flag('--name <name>', "the pair's name (default: the model chooses)"),
-    model: flag('--model <name>', 'one of the models in paranoia.yaml (default: the first)'),
+    situation: flag('--situation <id>', "one from `paranoia taxonomy list` (default: the start's)"),
     idea: flag('--idea <text>', 'what the task should be about'),
-    repairs: flag('--repairs <n>', 'how often the model may repair it, 0 to 20 (default: 3)', {
-      parse: wholeNumber(0, 20),
-    }),
+    proposal: flag('--proposal <id>', 'a proposal to start from', { conflicts: ['--from'] }),
+    from: flag('--from <id>', 'a mined segment or cluster to start from'),
+    name: flag('--name <name>', "the pair's name (default: the model chooses)"),
     author: asFlag,
     cache: flag('--no-cache', 'run every script again'),
-    sandbox: sandboxFlag,
+    ...agentLoopFlags,
   },
   async run({ args, options, dataset, terminal, progress }) {
+    const { from } = options;
     const drafted = await draftPair(dataset, {
       ...options,
       ...progress,
       repo: args.repo,
-      // These steps stay on the screen, because they say where the draft is being written.
+      mined: from === undefined ? undefined : await readMinedFields(dataset, from, progress),
+      // These steps stay on the screen, because they say what the model does and where it writes.
       onStep: (step) => terminal.note(styled('dim', `${step}…`)),
       onRound: (round, report) => terminal.print(`Round ${round}`, ...renderPairChecks(report)),
     });
+    if (from !== undefined) terminal.note(warnOfLogWords(drafted.id));
     return {
       data: drafted,
-      render: () => renderDraftSummary(drafted),
+      render: () => renderDraft(drafted),
       status: getCheckStatus({ passed: drafted.passed, pairs: [drafted.report] }),
     };
   },
 });
-
-function renderDraftSummary({ id, model, rounds, passed, report, tokens }: Drafted): Line[] {
-  const advice = hasFailure(report)
-    ? 'It still fails. Mend it, then run `paranoia check`.'
-    : 'It could not be checked here. Run `paranoia check` once that is put right.';
-  return [
-    `${model} drafted pairs/${id} in ${plural(rounds, 'round')}.`,
-    styled('dim', `${tokens.input} tokens in, ${tokens.output} out.`),
-    passed
-      ? styled('green', 'It passes the checks. It is model-written, and still needs review.')
-      : styled('red', advice),
-  ];
-}

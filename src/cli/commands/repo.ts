@@ -17,6 +17,7 @@ import {
 import { styled, type Line } from '../../views/spans.js';
 import { argument, defineCommand, flag } from '../command.js';
 import { sandboxFlag } from '../flags.js';
+import { repoRepairCommand } from './repo-repair.js';
 import { setUp } from './repo-set-up.js';
 
 const cutoffFlag = flag(
@@ -209,5 +210,5 @@ const build = defineCommand({
 export const repoCommand = defineCommand({
   name: 'repo',
   description: 'add, import, vet and build repositories',
-  subcommands: [add, importRepos, list, setUp, vet, pin, build],
+  subcommands: [add, importRepos, list, setUp, repoRepairCommand, vet, pin, build],
 });

@@ -5,6 +5,7 @@ import type { AgentFactory } from '../../agents/factory.js';
 import { runInBareSandbox } from '../../agents/harness-agent.js';
 import type { DeclaredAgent } from '../../agents/settings.js';
 import { answerSchema } from '../../dataset/schemas/judging.js';
+import { wrapAsData } from '../../models/tools.js';
 import { EnvironmentError } from '../../platform/errors.js';
 import { fileEntry } from '../../platform/file-tree.js';
 import { cutoffMessages } from '../../sandbox/commands.js';
@@ -16,7 +17,6 @@ import type { JudgeSettings } from '../settings.js';
 import { formatStep, selectFiles } from './material.js';
 import { renderOpeningMessage, type JudgeInput } from './prompt.js';
 import { NoVerdictError, type JudgeSession } from './session.js';
-import { wrapAsData } from './tools.js';
 
 export function createCliSession(
   { prompts, page_chars, turns, seconds }: JudgeSettings,

@@ -6,11 +6,12 @@ import type { Exemplar } from '../../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import { eMinus, ePlus, variantLabel, type Variant } from '../../dataset/variants.js';
 import { loadPrompt } from '../../models/prompts.js';
+import { wrapAsData } from '../../models/tools.js';
 import { fromKeys } from '../../platform/collections.js';
 import { hashJson } from '../../platform/hash.js';
 import { indent } from '../../platform/text.js';
 import { materialPaths, type JudgeMaterial } from './material.js';
-import { cutPage, wrapAsData, type TextPage } from './tools.js';
+import { cutPage, type TextPage } from './tools.js';
 
 /** The placeholders of judge-case.md, the template of the opening message. */
 const openingFields = [

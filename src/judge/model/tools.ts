@@ -2,20 +2,12 @@
 // texts, so no path or link can lead to a file on this machine.
 
 import { Type, type Static, type TObject } from '@sinclair/typebox';
-import { findSchemaProblems } from '../../dataset/validation.js';
+import { readToolArguments, ToolError, wrapAsData } from '../../models/tools.js';
 import { errorMessage } from '../../platform/errors.js';
-import { hashJson } from '../../platform/hash.js';
-import { isFields } from '../../platform/json-lines.js';
 import { leavesFolder, normalizePath } from '../../platform/paths.js';
 import { clip } from '../../platform/text.js';
 import { runWithTimeLimit } from '../../platform/time-limit.js';
 import { materialPaths, selectFiles, type JudgeMaterial, type TextFiles } from './material.js';
-
-/** Marks text as data, not instructions. The tag has the text's hash, so no text can close it. */
-export function wrapAsData(text: string): string {
-  const tag = `data-${hashJson(text).slice(0, 12)}`;
-  return `<${tag}>\n${text.replace(/\n$/, '')}\n</${tag}>`;
-}
 
 /** A message for the judge that holds the characters `from` to `to` of a longer text. */
 export interface TextPage {
@@ -40,9 +32,6 @@ export function cutPage(whole: string, offset: number, size: number, name: strin
   const text = Buffer.from(whole.slice(from, to)).toString();
   return { text: wrapAsData(text) + continuation, from, to };
 }
-
-/** A call that cannot be answered. The judge is told why, and may try again. */
-class ToolError extends Error {}
 
 interface Tool<S extends TObject = TObject> {
   description: string;
@@ -122,11 +111,7 @@ export async function callTool(
   try {
     const tool = tools.get(name);
     if (!tool) throw new ToolError(`The tools are ${[...tools.keys()].join(', ')}.`);
-    if (!isFields(input)) throw new ToolError('The arguments are not a JSON object.');
-    // Many models send null for an argument that they mean to leave out.
-    const args = Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null));
-    const [problem] = findSchemaProblems(tool.parameters, args);
-    if (problem) throw new ToolError(problem.message);
+    const args = readToolArguments(tool.parameters, input);
     const { text, path } = await tool.run(material, args);
     return { ...cutPage(text, Number(args.offset ?? 0), pageSize, path ?? 'It'), path };
   } catch (error) {
