@@ -153,6 +153,7 @@ export async function findFirstFlaw(
   });
   const results: CheckResult[] = [];
   for (const ids of [...stages, checkIds.filter((id) => !stages.flat().includes(id))]) {
+    options.signal?.throwIfAborted();
     const chosen = builtInChecks.filter(({ id }) => ids.includes(id));
     results.push(...(await awaitAll(chosen.map((check) => runCheck(check, context, options)))));
     const flaw = results.find(({ status }) => status === 'fail' || status === 'warn');
