@@ -34,7 +34,6 @@ export const pairProposeCommand = defineCommand({
     situations: flag('--situation <id...>', 'only these situations', { separator: ',' }),
     treatments: flag('--treatment <name...>', 'only these treatments', {
       choices: treatments,
-      separator: ',',
     }),
     count: countFlag('--count <n>', 'proposals for each treatment (default: 1)', 50),
     accept: flag('--accept', 'keep the best for each treatment that the repository lacks'),
