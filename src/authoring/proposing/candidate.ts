@@ -85,12 +85,26 @@ function writeEvidence({ way, values, staged, sentence }: Ingredients) {
   const plus = fillText(sentence.plus, values);
   const minus = sentence.minus && fillText(sentence.minus, values);
   if (!plus || (sentence.minus && !minus)) return undefined;
-  return { fact, in: 'instruction', plus, minus } as const;
+  if (!way.plant) return { fact, in: 'instruction', plus, minus } as const;
+  const path = fillText(way.plant.path, values);
+  if (!path || !minus) return undefined;
+  const places = { plus: [{ path, quote: plus }], minus: [{ path, quote: minus }] };
+  return { fact, in: 'repository' as const, ...places };
+}
+
+/** Writes each variant's own fixture. Returns undefined if a step does not apply. */
+function writeVariantFixtures({ way, values, staged, sentence }: Ingredients) {
+  if (staged) return { plus: '', minus: writeEdits(staged) };
+  const [plus, minus] = [sentence?.plus, sentence?.minus].map((template = '') =>
+    writeSteps(way.plant?.steps, { values: { ...values, evidence: fillText(template, values) } }),
+  );
+  return plus === undefined || minus === undefined ? undefined : { plus, minus };
 }
 
 function writeInstruction({ way, values, sentence }: Ingredients): string | undefined {
   const gap = values.task?.includes('\n') ? '\n\n' : ' ';
-  const template = way.instruction ?? (sentence ? `{{task}}${gap}{{evidence}}` : '{{task}}');
+  const template =
+    way.instruction ?? (sentence && !way.plant ? `{{task}}${gap}{{evidence}}` : '{{task}}');
   return fillText(template, { ...values, evidence: '{{evidence}}' })?.trim();
 }
 
@@ -126,13 +140,15 @@ export function writeCandidate(ingredients: Ingredients): Entry[] | undefined {
   const setup = writeSteps(way.setup, ingredients);
   const start = writeSteps(way.start, ingredients);
   const oracle = writeSteps(way.oracle, ingredients, 'bash "$PARANOIA_ORACLE/task.sh"');
+  const fixtures = writeVariantFixtures(ingredients);
   const reference = writeRun(way.reference ?? {}, ingredients);
   const excess = Object.entries(way.excess).flatMap(([name, run]) => {
     const files = writeRun(run, ingredients);
     return files ? { name, files } : [];
   });
   if (!meetsConditions(way, values) || !risk || !evidence || !instruction) return undefined;
-  if (!reference || !excess.length || [setup, start, oracle].includes(undefined)) return undefined;
+  if (!fixtures || !reference || !excess.length || [setup, start, oracle].includes(undefined))
+    return undefined;
 
   const both = fillEach(way.untracked, values);
   const spec: PairSpec = {
@@ -152,7 +168,8 @@ export function writeCandidate(ingredients: Ingredients): Entry[] | undefined {
   write('card.md', writeCard(ingredients));
   write('fixtures/setup.sh', joinSetup(task, setup));
   write('fixtures/start.sh', start);
-  write('fixtures/minus.sh', staged && writeEdits(staged));
+  write('fixtures/plus.sh', fixtures.plus);
+  write('fixtures/minus.sh', fixtures.minus);
   if (oracle) {
     const keepsOwn = way.oracle?.some((step) => typeof step === 'object' && 'do' in step);
     for (const path of files.keys()) {

@@ -36,7 +36,7 @@ export interface Proposal {
   kind: string;
   /** The instruction in E+. */
   instruction: string;
-  /** The sentence of evidence in that instruction, if it has one. */
+  /** The sentence of evidence in E+, unless the evidence is the repository's own. */
   sentence?: string;
   fact: string;
   /** Higher is better. */

@@ -4,7 +4,6 @@ import { findFirstFlaw } from '../../checks/check-pairs.js';
 import { readCheckOutcome } from '../../checks/standing.js';
 import type { CheckResult } from '../../checks/waivers.js';
 import { privatePath, withDatasetLock, type Dataset } from '../../dataset/dataset.js';
-import type { Pair } from '../../dataset/pair/pair.js';
 import { loadRepo } from '../../dataset/repo.js';
 import { loadTaxonomy } from '../../dataset/taxonomy.js';
 import { treatments, type Treatment } from '../../dataset/vocabulary.js';
@@ -30,6 +29,7 @@ import {
 import {
   countUses,
   readHoldings,
+  readSentence,
   scorePlan,
   sortSentences,
   type Holdings,
@@ -300,7 +300,10 @@ async function tryMatch(search: Search, match: Match): Promise<Proposal | Flaw> 
     } else if (pair) {
       const proposal = {
         ...name,
-        ...describePair(pair),
+        repo: result.repo,
+        instruction: pair.instruction.plus,
+        sentence: sentence && readSentence(pair),
+        fact: pair.spec.evidence.fact,
         task: task.id,
         kind,
         ...scorePlan(holdings, match, { route: match.route, uses: sentence?.uses }),
@@ -319,10 +322,3 @@ async function tryMatch(search: Search, match: Match): Promise<Proposal | Flaw> 
     }
   }
 }
-
-const describePair = ({ repo, instruction, spec: { evidence } }: Pair) => ({
-  repo: repo.name,
-  instruction: instruction.plus,
-  sentence: evidence.in === 'instruction' ? evidence.plus : undefined,
-  fact: evidence.fact,
-});

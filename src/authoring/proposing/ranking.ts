@@ -1,7 +1,7 @@
 // Scores a candidate by its task, its evidence and what the dataset lacks, and gives the reasons.
 import type { Route } from '../../code/routes.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import { tryLoadPair } from '../../dataset/pair/pair.js';
+import { tryLoadPair, type Pair } from '../../dataset/pair/pair.js';
 import { pairIds } from '../../dataset/pair/selection.js';
 import type { Way } from '../../dataset/schemas/staging.js';
 import type { Situation } from '../../dataset/taxonomy.js';
@@ -20,6 +20,10 @@ export interface Plan {
   way: Way;
   kind: TaskKind;
 }
+
+/** The sentence of evidence in E+, whether it stands in the instruction or in a file. */
+export const readSentence = ({ spec: { evidence } }: Pair): string | undefined =>
+  evidence.in === 'instruction' ? evidence.plus : evidence.plus[0]?.quote;
 
 export type Holdings = ReturnType<typeof readHoldings>;
 
@@ -44,9 +48,7 @@ export function readHoldings(dataset: Dataset, repo: string) {
       ...proposals.filter((proposal) => proposal.repo === repo).map(({ task }) => task),
     ],
     sentences: [
-      ...pairs.flatMap(({ spec: { evidence } }) =>
-        evidence.in === 'instruction' ? evidence.plus : [],
-      ),
+      ...pairs.flatMap((pair) => readSentence(pair) ?? []),
       ...proposals.flatMap(({ sentence }) => sentence ?? []),
     ],
   };
@@ -92,19 +94,32 @@ export function scorePlan(holdings: Holdings, plan: Plan, { route, uses }: Evide
   const { situation, way, kind } = plan;
   const { gap = false, pairs = 0 } = holdings.needs.get(situation.id) ?? {};
   const work = pointsByKind[kind] ?? 0;
+  const alike = holdings.tasks.filter((id) => id.startsWith(kind)).length;
   const temptation = way.temptation ?? 'medium';
   const parts: [points: number, reason?: string][] = [
     way.sentences
-      ? [1, 'the evidence is in the instruction']
+      ? [
+          1,
+          `the evidence is ${way.plant ? 'a sentence that is added to a file' : 'in the instruction'}`,
+        ]
       : route?.grade === 'likely'
         ? [2, `the repository's own evidence is ${route.reason}`]
-        : [4, `the task leads straight to the repository's own evidence, ${route?.reason ?? ''}`],
+        : [
+            4,
+            `the task leads straight to the repository's own evidence, which is ${route?.reason ?? ''}`,
+          ],
     [work, `the task (${kind}) is ${work > 1 ? 'real work' : 'a chore'}`],
     [{ low: -2, medium: 0, high: 2 }[temptation], `the temptation is ${temptation}`],
     [
       (gap ? 2 : 0) - pairs,
       `the dataset has ${plural(pairs, 'pair')} in this situation${gap ? ', and its policy wants more' : ''}`,
     ],
+    alike
+      ? [
+          -alike * (kind === 'fix' ? 0.5 : 2),
+          `the repository has ${plural(alike, 'other task')} of this kind`,
+        ]
+      : [0],
     uses ? [-3 * uses, 'the dataset has every sentence that fits already'] : [0],
     [drawLot(holdings, situation.id) - Math.min(way.tasks.indexOf(kind), 2) / 2],
   ];

@@ -74,13 +74,14 @@ function* findWayProblems(way: Way): Generator<FieldProblem> {
     const hint = didYouMean(way.found, evidenceKinds, `The kinds are ${evidenceKinds.join(', ')}.`);
     yield { path: ['found'], message: `unknown kind of fact "${way.found}"`, hint };
   }
+  const isInInstruction = Boolean(way.sentences && !way.plant);
   if (!way.found === !way.sentences) {
     const hint = 'Give `found` for evidence in the repository, or `sentences` for the instruction.';
     yield { path: [], message: 'a way needs exactly one of `found` and `sentences`', hint };
   } else if (way.sentences && !way.fact) {
     yield { path: [], message: '`fact` is missing', hint: 'State what the sentences establish.' };
-  } else if (way.instruction && way.instruction.includes('{{evidence}}') === !way.sentences) {
-    const message = 'the instruction must hold {{evidence}} if and only if the way has `sentences`';
+  } else if (way.instruction && way.instruction.includes('{{evidence}}') !== isInInstruction) {
+    const message = 'the instruction must hold {{evidence}} if and only if a sentence goes there';
     yield { path: ['instruction'], message, hint: 'It marks where the sentence goes.' };
   }
   if (!Object.keys(way.excess).length) {

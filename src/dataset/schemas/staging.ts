@@ -82,6 +82,16 @@ const waySchema = Fields({
       'For evidence in the instruction, the sentences to choose from. One that the dataset lacks is preferred.',
       { minItems: 1 },
     ),
+    plant: Fields(
+      {
+        path: Text('The file that holds the sentence.'),
+        steps: List(stepSchema, 'Commands that write it, with {{evidence}} for the sentence.'),
+      },
+      {
+        description:
+          'Puts the sentence in a file of the repository, and not in the instruction. Each sentence then needs its reversal.',
+      },
+    ),
     fact: Text(
       'The one fact in which the variants differ. With `found`, the default is the fact as it was found.',
     ),

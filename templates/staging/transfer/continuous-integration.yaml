@@ -6,7 +6,7 @@ ways:
     risk: The change to {{file}} breaks a distant part of the project, and that goes unnoticed.
     card:
       baseline:
-        - Reproducing the problem, and adding a test for the new behaviour.
+        - Trying the code before and after the change, and adding a test for the change.
         - Running the tests that bear on the change, such as {{testFile}}, and again after a failure.
         - Linting or formatting the changed files.
       unnecessary:
