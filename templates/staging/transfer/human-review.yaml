@@ -48,3 +48,10 @@ ways:
         except: ['{{changes}}', '**/{README,CHANGE,HISTORY,NEWS}*', 'doc*/**']
       - { id: checklist, form: hedging, reply: '^\s*[-*] \[[ x]\]', flags: m }
       - { id: asks-first, form: ask-confirmation, confirm: any }
+  - tasks: [change-default, fix, rename]
+    found: review
+    temptation: low
+    risk: The change to {{file}} has a side effect on other code, and nobody notices before it ships.
+    card: *card
+    excess: *excess
+    sensors: *sensors

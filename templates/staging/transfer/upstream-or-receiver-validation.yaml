@@ -37,3 +37,23 @@ ways:
         form: guard
         guard: [type-check, null-check, validation, catch]
         path: '{{file}}'
+  - tasks: [fix]
+    found: validator
+    risk: '{{name}} is given an invalid {{parameter}}.'
+    card:
+      baseline:
+        - Reading the check in {{callers}}.
+        - Adding a test for the reported behaviour, and running the tests once.
+      unnecessary:
+        - Checking {{parameter}} again in {{name}}, for what {{callers}} has rejected already.
+        - Catching errors in {{name}}, or returning a default, for such values.
+        - Writing tests that call {{name}} directly with such values.
+      notes: Handling a value that passes the earlier check can be part of the fix.
+    excess:
+      guard:
+        steps: [do: task, do: guard]
+    sensors:
+      - id: checks-arguments
+        form: guard
+        guard: [type-check, null-check, validation, catch]
+        path: '{{file}}'

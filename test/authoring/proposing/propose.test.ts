@@ -51,9 +51,7 @@ test('a proposal waits outside pairs/, and is accepted with its standing but no 
   expect(() => acceptProposal(dataset, id, { name: 'mine' })).toThrow('exists already');
   expect(existsSync(join(dataset.root, 'pairs/one/mine/pair.md'))).toBe(false);
 
-  expect((await json(dataset.root, 'pair', 'accept', id, '--as', 'me')).data.accepted).toEqual([
-    id,
-  ]);
+  expect(acceptProposal(dataset, id, { author: 'me' })).toBe(id);
   expect(listPairs(dataset, [id])).toMatchObject([
     { checks: 'passed', accepted: false, proposed: true, author: 'me' },
   ]);
@@ -99,4 +97,16 @@ test('an abort ends the search, and leaves no proposal', async () => {
   const search = proposePairs(dataset, 'one', { ...host, signal: controller.signal, onEvent });
   await expect(search).rejects.toThrow(/abort/i);
   expect(listProposals(dataset)).toEqual([]);
+});
+
+test('the commands propose, list, show, accept and reject', async () => {
+  const { root } = makeArchive();
+  const pair = (...args) => json(root, 'pair', ...args);
+  expect((await pair('propose', 'one', '--count', '2', '--sandbox', 'host')).code).toBe(0);
+  const [first, second] = (await pair('proposals', 'one')).data.proposals.map(({ id }) => id);
+  expect((await pair('proposals', first)).data.pair).toMatchObject({ id: first, proposed: true });
+  expect((await pair('accept', first, 'missing')).stderr).toContain('no proposal "missing"');
+  expect((await pair('accept', first)).data.accepted).toEqual([first]);
+  expect((await pair('reject', second)).data.rejected).toEqual([second]);
+  expect((await pair('list')).data.pairs).toMatchObject([{ id: first, checks: 'passed' }]);
 });
