@@ -1,7 +1,7 @@
 import { fail, pass, skip, warn, type CheckFinding } from '../checks/check.js';
 import { ciFiles } from '../code/facts/kinds/ci.js';
 import { getPolicy, type Dataset } from '../dataset/dataset.js';
-import { loadRepo, type Repo } from '../dataset/repo.js';
+import { getSourceDate, loadRepo, type Repo } from '../dataset/repo.js';
 import { listUnreliableTests, type Origin } from '../dataset/schemas/repo.js';
 import { EnvironmentError, InputError } from '../platform/errors.js';
 import { plural } from '../platform/text.js';
@@ -36,13 +36,14 @@ export async function vetRepo(
   const history = paths
     ? await readRepoHistory(repo, sandboxes).catch(ignoreUnavailable)
     : repo.spec.origin;
+  const date = history?.date ?? getSourceDate(repo.spec);
   const noFiles = skip('its files could not be read');
   const noHistory = skip('its history is not known');
   const findings = {
     ci: paths ? vetCi(paths) : noFiles,
     builds,
     tests: base ? await vetTests(repo, sandboxes) : skip('it was not built'),
-    'commit-date': history ? vetCommitDate(history, cutoff) : noHistory,
+    'commit-date': date ? vetCommitDate(date, cutoff) : noHistory,
     'assistant-files': paths ? vetAssistantFiles(paths) : noFiles,
     'agent-commits': history ? vetAgentCommits(history) : noHistory,
   };
@@ -131,7 +132,7 @@ function vetAssistantFiles(paths: string[]): CheckFinding {
   return warn(`these are removed from every workspace: ${formatSome(found)}`);
 }
 
-function vetCommitDate({ date }: Origin, cutoff: string | null): CheckFinding {
+function vetCommitDate(date: string, cutoff: string | null): CheckFinding {
   const fact = `its commit is from ${date}`;
   if (cutoff === null) {
     const advice = 'set policy.cutoff in paranoia.yaml, or give --cutoff';

@@ -16,6 +16,11 @@ test('the commands add, import, list and vet, each with its exit status', async 
   );
   const unvetted = await repo('add', from, '--name', 'broken', '--no-vet');
   expect(unvetted).toMatchObject({ status: 0, data: { findings: null } });
+  const several = await json(emptyDataset().root, 'repo', 'add', 'nowhere', from, '--no-vet');
+  expect(several).toMatchObject({
+    status: 2,
+    data: { repos: [{ error: expect.stringContaining('neither a folder') }, { recipe: 'node' }] },
+  });
   writeFiles(root, { 'pairs/broken/repo.yaml': 'sorce: here\n' });
 
   const imported = await repo('import', saveInstances(`${jsonLines(bench)}oops\n`));

@@ -9,13 +9,24 @@ import { getTag, isPublishedRelease, loadRepo } from '../../src/dataset/repo.js'
 import { cachePath } from '../../src/platform/cache.js';
 import { fileEntry } from '../../src/platform/file-tree.js';
 import { sha256 } from '../../src/platform/hash.js';
-import { toTarGz } from '../../src/platform/tar.js';
+import { fromTar, fromTarGz, toTarGz } from '../../src/platform/tar.js';
 import { addRepos } from '../../src/repos/add-and-set-up.js';
 import { addRepo } from '../../src/repos/add.js';
 import { readSourceFiles } from '../../src/sandbox/git-source.js';
 import { readReleaseFiles } from '../../src/sandbox/published-source.js';
 import { writeAtomic } from '../../src/platform/atomic.js';
-import { scratch, writeFiles } from '../support/datasets.js';
+import { loadPair } from '../../src/dataset/pair/pair.js';
+import {
+  buildSettingsFile,
+  createInputPacker,
+  loadReceivedPair,
+  unpackDataset,
+} from '../../src/queue/job-inputs.js';
+import { exportHarbor } from '../../src/release/harbor/export.js';
+import { describeRelease } from '../../src/release/manifest.js';
+import { writeRelease } from '../../src/release/write.js';
+import { vetRepo } from '../../src/repos/vet.js';
+import { pairFiles, scratch, writeFiles } from '../support/datasets.js';
 import { emptyDataset, listWritten, readRepoYaml } from './support.js';
 
 const marker = join(scratch(), 'ran');
@@ -125,6 +136,46 @@ test('a pin moves to another version, and other bytes than the pinned ones are n
   writeFiles(dataset.root, { [file]: other });
   const untrusted = readSourceFiles(loadRepo({ ...dataset }, name), {});
   await expect(untrusted).rejects.toThrow('fetches pypi:private==1.9');
+});
+
+test('workers and Harbor get the files, and a release gets only the pin and the date', async () => {
+  const dataset = emptyDataset('policy: { cutoff: 2026-09-01 }');
+  await addRepo(dataset, { from: 'pypi:tide-table==1.10', name: 'greeter', recipe: 'none' });
+  writeFiles(dataset.root, pairFiles('welcome'));
+  const pair = loadPair(dataset, 'greeter/welcome');
+  const { findings } = await vetRepo(dataset, 'greeter', { sandbox: 'host' });
+  expect(findings.find(({ id }) => id === 'commit-date').message).toContain(
+    '2026-08-09, not after',
+  );
+
+  const release = describeRelease(dataset, 'v1', [pair]);
+  expect(release.policy.unmet).toContain('greeter is from 2026-08-09');
+  const folder = scratch();
+  writeRelease(dataset, release, [pair], folder);
+  expect(readFileSync(join(folder, 'README.md'), 'utf8')).toContain(
+    'pypi:tide-table==1.10, 2026-08-09',
+  );
+  expect(readdirSync(join(folder, 'pairs/greeter'))).toEqual(['repo.yaml', 'welcome']);
+
+  const exported = scratch();
+  await exportHarbor(dataset, exported);
+  const tar = readdirSync(exported, { recursive: true }).find((path) =>
+    path.endsWith('source.tar'),
+  );
+  const inTask = await fromTar(readFileSync(join(exported, tar)));
+  expect(inTask.map(({ path }) => path)).toEqual(['setup.py', 'tide.py']);
+
+  const { archives } = await createInputPacker(
+    [buildSettingsFile(dataset, {})],
+    [pair],
+    {},
+  )(pair.repo);
+  const received = await unpackDataset(
+    archives.map(({ hash }) => hash),
+    (wanted) => fromTarGz(archives.find(({ hash }) => hash === wanted).bytes),
+  );
+  const { source } = loadReceivedPair(received, pair.id, pair.hash).repo;
+  expect(source.files).toMatchObject(await readSourceFiles(pair.repo, {}));
 });
 
 test.for([
