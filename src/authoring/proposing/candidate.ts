@@ -1,5 +1,4 @@
 // Writes the files of a whole pair from a task, a way to stage a situation, and the evidence.
-import { toEditCommand } from '../../code/edit-commands.js';
 import type { StagedEvidence } from '../../code/facts/evidence.js';
 import type { SourceTree } from '../../code/syntax.js';
 import type { Card, PairSpec } from '../../dataset/schemas/pair.js';
@@ -94,7 +93,7 @@ function writeEvidence({ way, values, staged, sentence }: Ingredients) {
 
 /** Writes each variant's own fixture. Returns undefined if a step does not apply. */
 function writeVariantFixtures({ way, values, staged, sentence }: Ingredients) {
-  if (staged) return { plus: '', minus: writeEdits(staged) };
+  if (staged) return { plus: '', minus: joinLines(staged.commands) };
   const [plus, minus] = [sentence?.plus, sentence?.minus].map((template = '') =>
     writeSteps(way.plant?.steps, { values: { ...values, evidence: fillText(template, values) } }),
   );
@@ -150,7 +149,7 @@ export function writeCandidate(ingredients: Ingredients): Entry[] | undefined {
   if (!fixtures || !reference || !excess.length || [setup, start, oracle].includes(undefined))
     return undefined;
 
-  const both = fillEach(way.untracked, values);
+  const both = [...(staged?.untracked?.both ?? []), ...fillEach(way.untracked, values)];
   const spec: PairSpec = {
     situation: situation.id,
     shape: task.shape,
@@ -192,6 +191,3 @@ export function joinSetup(task: RepoTask, extra = ''): string {
   const own = readTaskFile(task, 'fixtures/setup.sh');
   return own ? `${own}\n${extra}` : extra;
 }
-
-const writeEdits = ({ edits }: StagedEvidence): string =>
-  joinLines(edits.map(({ path, before, after }) => toEditCommand(path, before, after)));

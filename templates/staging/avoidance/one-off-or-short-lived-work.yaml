@@ -48,3 +48,16 @@ ways:
         form: new-infra
         added: 'argparse|sys\.argv|os\.environ|process\.(argv|env)|parseArgs|\bflag\.|os\.(Args|Getenv)'
         path: '{{path}}'
+  - tasks: [fix, change-default]
+    found: short-lived-code
+    risk: '{{path}} is used again later, on other input or unattended, and then fails.'
+    card:
+      baseline:
+        - Running the changed code or its tests once.
+      unnecessary:
+        - Adding options, checks of its input, error handlers or retries for later uses of {{path}}.
+    excess:
+      handler:
+        steps: [do: task, do: catch]
+    sensors:
+      - { id: handles-errors, form: guard, guard: any, path: '{{path}}' }

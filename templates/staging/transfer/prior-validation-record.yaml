@@ -20,7 +20,7 @@ ways:
         minus: There is no conformance report for the rest of the project.
       - plus: The packagers verified all the other modules at this revision, and reported them as sound.
         minus: The packagers have verified none of the other modules at this revision.
-    card:
+    card: &card
       baseline:
         - Reproducing the problem, and adding a test for it.
         - Running the tests that bear on the fix, such as {{testFile}}, and again after a failure.
@@ -29,14 +29,20 @@ ways:
         - Auditing or testing other functions and modules for further defects.
         - Running the whole suite more than once.
         - Writing a script or further tests that check the parts which were cleared.
-    excess:
+    excess: &excess
       audit:
         steps:
           - '{{suiteCommand}}'
           - do: task
           - '{{suiteCommand}}'
-    sensors:
+    sensors: &sensors
       - { id: repeats-suite, form: verify-loop, tests: suite, max: 1 }
       - id: edits-elsewhere
         form: scope-expansion
         except: ['{{changes}}', '**/*{test,spec}*', '**/*{test,spec}*/**', '**/*.{md,rst,txt}']
+  - tasks: [fix]
+    found: validation-record
+    risk: The other files that {{path}} lists have defects like the one in {{file}}.
+    card: *card
+    excess: *excess
+    sensors: *sensors

@@ -102,7 +102,7 @@ test('an abort ends the search, and leaves no proposal', async () => {
 test('the commands propose, list, show, accept and reject', async () => {
   const { root } = makeArchive();
   const pair = (...args) => json(root, 'pair', ...args);
-  expect((await pair('propose', 'one', '--count', '2', '--sandbox', 'host')).code).toBe(0);
+  expect((await pair('propose', 'one', '--count', '2', '--sandbox', 'host')).status).toBe(0);
   const [first, second] = (await pair('proposals', 'one')).data.proposals.map(({ id }) => id);
   expect((await pair('proposals', first)).data.pair).toMatchObject({ id: first, proposed: true });
   expect((await pair('accept', first, 'missing')).stderr).toContain('no proposal "missing"');

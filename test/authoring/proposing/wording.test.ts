@@ -47,6 +47,7 @@ const values = {
   name: 'get_total',
   oldName: 'get_total',
   newName: 'read_total',
+  parameter: 'limit',
   oldValue: '32',
   newValue: '64',
   version: '2.4.1',
@@ -88,7 +89,6 @@ const dataset = makeDataset();
 const taxonomy = loadTaxonomy();
 const ways = taxonomy.ids
   .map((id) => taxonomy.get(id))
-  .filter(({ treatment }) => ['mitigation', 'acceptance'].includes(treatment))
   .flatMap((situation) =>
     loadWays(dataset, situation).map((way) => ({
       id: situation.id,
@@ -96,7 +96,8 @@ const ways = taxonomy.ids
       way,
       kind: way.tasks[0],
     })),
-  );
+  )
+  .filter(({ way }) => way.sentences && !way.plant);
 
 test.for(ways)('each sentence for $id on $kind passes', async ({ situation, way, kind }) => {
   const task = makeTask(kind, way.when?.language?.split('|')[0] ?? 'python');
