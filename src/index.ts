@@ -101,6 +101,7 @@ export { addRepos } from './repos/add-and-set-up.js';
 export type { AddEvent, AddOutcome, AddReposOptions } from './repos/add-and-set-up.js';
 export { importInstances } from './repos/import.js';
 export { buildRepos, listRepos, type BuiltRepo, type ListedRepo } from './repos/repos.js';
+export { storeRepoTasks, type FindTasksOptions, type StoredTask } from './repos/tasks/store.js';
 export { vetRepo } from './repos/vet.js';
 
 // Checks and reviews

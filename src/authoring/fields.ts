@@ -47,7 +47,7 @@ export const newPair = underDatasetLock(
     const base = fields.task === undefined ? undefined : expandBaseTask(dataset, repo, fields.task);
     try {
       const author = findUserName(fields.author, dataset.root);
-      editDocument(dataset, id, 'pair.md', { author, shape: 'code-change' });
+      editDocument(dataset, id, 'pair.md', { author, shape: base?.shape ?? 'code-change' });
       copyIntoPair(dataset, id, base?.files ?? []);
       setFields(dataset, id, { ...fields, instruction: fields.instruction ?? base?.instruction });
     } catch (error) {

@@ -22,7 +22,7 @@ export type MutationKind = 'condition' | 'operator' | 'boundary' | 'constant' | 
 export type Mutation = Edit<MutationKind>;
 
 /** Reads pairs such as "a b, c d" into a map that leads from each word to the other of its pair. */
-const mapBothWays = (pairs: string): Map<string, string> =>
+export const mapBothWays = (pairs: string): Map<string, string> =>
   new Map(
     pairs.split(', ').flatMap((pair): [string, string][] => {
       const [a = '', b = ''] = pair.split(' ').map((word) => word.replace('_', ' '));

@@ -3,7 +3,7 @@
 import { lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { recordConsent } from '../dataset/consent.js';
-import { checkName, type Dataset } from '../dataset/dataset.js';
+import { checkName, privatePath, type Dataset } from '../dataset/dataset.js';
 import { loadRepo } from '../dataset/repo.js';
 import { repoSchema, type RepoSpec } from '../dataset/schemas/repo.js';
 import { findIgnored, trackIgnoredFiles } from '../dataset/source-folder.js';
@@ -44,7 +44,7 @@ export async function addRepo(dataset: Dataset, options: AddOptions) {
   const name = checkName(options.name ?? suggestRepoName(options), 'repository');
   refuseExistingRepo(dataset, name, 'Give this one another name with `--name`.');
 
-  const { kind, source, files, origin, tag } = await findCode(dataset, name, options);
+  const { kind, source, files, origin, tag, checkout } = await findCode(dataset, name, options);
   const recipe = options.recipe ?? detectRecipe(files);
   const imageName = isInImage ? options.from : options.image;
   // With `requires`, a repository may run without its image. A Makefile tells too little for that.
@@ -69,6 +69,8 @@ export async function addRepo(dataset: Dataset, options: AddOptions) {
   ]);
   const snapshot = join(dataset.root, 'pairs', name, 'source');
   const ignored = kind === 'path' ? keepIgnoredFiles(dataset, name, snapshot, files) : [];
+  // `repo tasks` reads the checkout's history. Its path is this machine's, so it is not committed.
+  if (checkout) writeAtomic(privatePath(dataset, 'checkouts', name), checkout);
   // The user named the code and the recipe is bundled, so the new repository is trusted. It is
   // loaded through a copy of the dataset, which remembers no earlier repository of this name.
   recordConsent(listRepoReaches(loadRepo({ ...dataset }, name)));

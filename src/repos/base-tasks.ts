@@ -1,10 +1,11 @@
-// A base task is an imported task, such as a SWE-bench instance, from which pairs can be started.
-// It is stored as pairs/<repo>/base-tasks/<id>.json.
+// A base task is a task from which pairs can be started. It was either found in the repository, or
+// imported from an instance such as SWE-bench's. It is stored as pairs/<repo>/base-tasks/<id>.json.
 
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
 import { readPatch } from '../dataset/pair/patch.js';
+import { foundTaskSchema, type FoundTask } from '../dataset/schemas/found-task.js';
 import { baseTaskSchema, type BaseTask } from '../dataset/schemas/repo.js';
 import { refuseNewerFormat } from '../dataset/stored.js';
 import { findSchemaProblems } from '../dataset/validation.js';
@@ -26,7 +27,7 @@ export function listBaseTaskIds({ root }: Dataset, repo: string): string[] {
     .sort();
 }
 
-export function readBaseTask(dataset: Dataset, repo: string, id: string): BaseTask {
+export function readBaseTask(dataset: Dataset, repo: string, id: string): BaseTask | FoundTask {
   const ids = listBaseTaskIds(dataset, repo);
   if (!ids.includes(id)) {
     const hint = didYouMean(id, ids, `It has ${ids.join(', ') || 'none'}.`);
@@ -41,16 +42,28 @@ export function readBaseTask(dataset: Dataset, repo: string, id: string): BaseTa
     throw new InputError({ file, message, hint: 'Mend it, or restore it from git.' });
   }
   refuseNewerFormat(file, task);
-  const problems = findSchemaProblems(baseTaskSchema, task);
+  const problems = findSchemaProblems(
+    'kind' in Object(task) ? foundTaskSchema : baseTaskSchema,
+    task,
+  );
   if (problems.length) throw new InputError(...problems.map((problem) => ({ file, ...problem })));
-  return task as BaseTask;
+  return task as BaseTask | FoundTask;
 }
 
 /** A broken task is listed too, so that an author who chooses it is told what is wrong. */
 export const listBaseTasks = (dataset: Dataset, repo: string): { id: string; title: string }[] =>
   listBaseTaskIds(dataset, repo).map((id) => {
     const instruction = collectProblems([], () => readBaseTask(dataset, repo, id).instruction);
-    return { id, title: clip(instruction?.trim().split('\n')[0] ?? '(cannot be read)', 100) };
+    return {
+      id,
+      title: clip(
+        instruction
+          ?.trim()
+          .replace(/:\n[^]*```\s*/, ': … ')
+          .split('\n')[0] ?? '(cannot be read)',
+        100,
+      ),
+    };
   });
 
 /** Lists every path that a patch touches. `label` names the patch in errors. */
@@ -64,9 +77,20 @@ export function listPatchedPaths(label: string, patch: string): string[] {
   throw new InputError({ file: label, message, hint: 'Make the patch again with `git diff`.' });
 }
 
-/** The instruction, and the files of the reference and the oracle, that a base task gives a new pair. */
+/** A stored file could otherwise name a path outside the new pair. */
+function expandFoundTask(file: string, { instruction, shape, files }: FoundTask) {
+  const entries = Object.entries(files).map(([path, text]) => {
+    if (/^(fixtures|reference|oracle)(\/\w[^/\\]*)+$/.test(path)) return fileEntry(path, text);
+    const message = `${JSON.stringify(path)} is no file of fixtures/, reference/ or oracle/`;
+    throw new InputError({ file, message, hint: 'Mend it, or restore it from git.' });
+  });
+  return { instruction, shape, files: entries };
+}
+
+/** The instruction, the shape and the files that a base task gives a new pair. */
 export function expandBaseTask(dataset: Dataset, repo: string, id: string) {
   const task = readBaseTask(dataset, repo, id);
+  if ('kind' in task) return expandFoundTask(`pairs/${repo}/${baseTaskFolder}/${id}.json`, task);
   const testPaths = listPatchedPaths(`test_patch of ${id}`, task.test_patch ?? '');
   const solutionPaths = listPatchedPaths(`patch of ${id}`, task.patch);
   const files = [
@@ -81,5 +105,5 @@ export function expandBaseTask(dataset: Dataset, repo: string, id: string) {
   if (task.setup_patch) files.push(fileEntry('fixtures/setup.patch', task.setup_patch));
   const mustPass = [...task.fail_to_pass, ...task.pass_to_pass];
   if (mustPass.length) files.push(fileEntry('oracle/must-pass.txt', joinLines(mustPass)));
-  return { instruction: task.instruction, files };
+  return { instruction: task.instruction, shape: 'code-change' as const, files };
 }

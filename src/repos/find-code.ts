@@ -39,6 +39,8 @@ interface FoundCode {
   files: Entry[];
   origin?: Origin;
   tag?: string;
+  /** The absolute path of the folder that was copied, if git knows its history. */
+  checkout?: string;
 }
 
 const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory();
@@ -193,6 +195,7 @@ async function readFolder(
     files,
     origin,
     tag: await findFolderTag(folder),
+    checkout: origin && folder,
   };
 }
 

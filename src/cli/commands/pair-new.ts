@@ -61,7 +61,10 @@ export const pairNewCommand = defineCommand({
   args: { id: argument('<repo/name>', 'its id, which is its folder in pairs/') },
   flags: {
     ...fieldFlags,
-    task: flag('--task <id>', 'an imported base task to start from'),
+    task: flag(
+      '--task <id>',
+      'a base task to start from, as `repo tasks` or `repo import` made it',
+    ),
     from: flag('--from <id>', 'a mined segment or cluster whose words to start from'),
     author: asFlag,
   },

@@ -8,17 +8,13 @@ import { buildRepos, listRepos } from '../../repos/repos.js';
 import { validateCutoff, vetRepo, type VetReport } from '../../repos/vet.js';
 import { Sandboxes } from '../../sandbox/sandboxes.js';
 import { marks, renderFailure, renderTable } from '../../views/blocks.js';
-import {
-  renderAddedRepo,
-  renderRebasedPatches,
-  renderSetUpOutcome,
-  renderVetReport,
-} from '../../views/repos.js';
+import { renderAddedRepo, renderRebasedPatches, renderSetUpOutcome, renderVetReport } from '../../views/repos.js';
 import { styled, type Line } from '../../views/spans.js';
 import { argument, defineCommand, flag } from '../command.js';
 import { sandboxFlag } from '../flags.js';
 import { repoRepairCommand } from './repo-repair.js';
 import { setUp } from './repo-set-up.js';
+import { repoTasksCommand } from './repo-tasks.js';
 
 const cutoffFlag = flag(
   '--cutoff <date>',
@@ -210,5 +206,5 @@ const build = defineCommand({
 export const repoCommand = defineCommand({
   name: 'repo',
   description: 'add, import, vet and build repositories',
-  subcommands: [add, importRepos, list, setUp, repoRepairCommand, vet, pin, build],
+  subcommands: [add, importRepos, list, setUp, repoRepairCommand, vet, repoTasksCommand, pin, build],
 });

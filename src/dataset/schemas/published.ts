@@ -1,6 +1,7 @@
 // Lists the schemas that are published in schemas/, for editors and other tools.
 import type { TSchema } from '@sinclair/typebox';
 import { fullConfigSchema } from './config.js';
+import { foundTaskSchema } from './found-task.js';
 import { labelSchema, memorySchema, sampleSchema, verdictSchema } from './judging.js';
 import {
   assignmentSchema,
@@ -22,6 +23,7 @@ const schemas: Record<string, TSchema> = {
   paranoia: fullConfigSchema,
   repo: repoSchema,
   'base-task': baseTaskSchema,
+  'found-task': foundTaskSchema,
   pair: pairSchema,
   card: cardSchema,
   reply: replySchema,

@@ -4,12 +4,12 @@ import type { Project } from '../../code/project.js';
 import { guessTestCommand } from '../../code/test-suite.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import { loadRepo, type Repo } from '../../dataset/repo.js';
-import { byVariant, ePlus } from '../../dataset/variants.js';
 import { runTestsIn, type TestRun } from '../../episodes/project-tests.js';
 import { countOccurrences } from '../../platform/collections.js';
 import { toExecLimits } from '../../sandbox/commands.js';
 import { withSandbox, type Sandbox, type SandboxOptions } from '../../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
+import { openBaseWorkspace, runBaseTests } from '../baseline.js';
 import { findFamily, formatTestCommand, listTestFiles, type Family } from './test-commands.js';
 
 /** Runs shell text under `set -e`, and reads the outcomes of any tests that it runs. */
@@ -46,9 +46,7 @@ export async function openTaskContext(
   const sandboxes = given.sandboxes ?? new Sandboxes(dataset, given);
   const { options } = sandboxes;
   const { limits, signal } = options;
-  const fixtures = { setup: {}, ...byVariant(() => ({})), data: [] };
-  const emptyPair = { repo, path: `pairs/${name}`, spec: {}, variants: [ePlus] as const, fixtures };
-  const workspace = await sandboxes.workspace(emptyPair, ePlus);
+  const workspace = await openBaseWorkspace(repo, sandboxes);
   const project = await readProject(repo, workspace, signal);
   const [language] = countOccurrences(
     [...project.tracked].flatMap((path) => findFamily(path) ?? []),
@@ -74,6 +72,7 @@ export async function openTaskContext(
     testCommand: (path, text) => formatTestCommand(project, suiteCommand ?? '', path, text),
     run,
     withSandbox: open,
-    runSuite: async () => (suiteCommand ? (suite ??= run(suiteCommand)) : undefined),
+    runSuite: async () =>
+      suiteCommand ? (suite ??= runBaseTests(repo, sandboxes, suiteCommand)) : undefined,
   };
 }

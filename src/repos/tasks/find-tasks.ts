@@ -2,9 +2,22 @@
 import { findFreeName } from '../../platform/text.js';
 import { choreFinders } from './chores/finders.js';
 import type { TaskContext } from './context.js';
+import { findHistoryTasks } from './fixes/history.js';
+import { findPlantedTasks } from './fixes/planted.js';
 import type { RepoTask, TaskFinder, TaskKind } from './task.js';
 
-const taskFinders: TaskFinder[] = [...choreFinders];
+/** A bug that the project really had comes before a planted one. */
+const fixFinder: TaskFinder = {
+  kind: 'fix',
+  async *find(context, near) {
+    // Hidden tests come from the pinned source, and code inside an image has none.
+    if (context.repo.source.kind === 'image') return;
+    yield* findHistoryTasks(context, near);
+    yield* findPlantedTasks(context, near);
+  },
+};
+
+const taskFinders: TaskFinder[] = [fixFinder, ...choreFinders];
 
 export interface TaskSearch {
   /** By default, every kind. */
