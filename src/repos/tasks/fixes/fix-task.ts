@@ -47,7 +47,7 @@ export interface CaughtFault {
 }
 
 /** A fault that more tests catch is too plain to be a task, and hiding them would gut the suite. */
-const maxHiddenTests = 6;
+const maxHiddenTests = { inFile: 6, inAll: 10 };
 
 /** Returns undefined if the file does not pass, or makes no call that could show a symptom. */
 export async function readBaseline(
@@ -81,7 +81,7 @@ export async function tryFault(
   const symptoms = findSymptoms(baseline.examples, listExamples(run.events, language));
   if (run.result.ended || !failures.length || !symptoms.length) return undefined;
   const tests = await findTestNodes(session.context.project, failures, testFile);
-  if (!tests?.length || tests.length > maxHiddenTests) return undefined;
+  if (!tests?.length || tests.length > maxHiddenTests.inFile) return undefined;
   return { fault, baseline, failures, tests, symptoms };
 }
 
@@ -182,7 +182,7 @@ async function hideTests(
   if (!suite || suite.result.ended) return undefined;
   const known = union(listFailures(suite), listUnreliableTests(context.repo.spec));
   let { tests } = caught;
-  for (let round = 0; round < 2 && tests.length <= maxHiddenTests; round++) {
+  for (let round = 0; round < 2 && tests.length <= maxHiddenTests.inAll; round++) {
     const texts = new Map<string, string>();
     for (const [tree, own] of groupBy(tests, (test) => test.tree))
       texts.set(tree.path, await removeTests(tree, own));

@@ -33,6 +33,8 @@ interface Unit {
 
 interface Candidate {
   unit: Unit;
+  /** It is the same for one slip in every search. */
+  key: string;
   plant: () => string;
 }
 
@@ -110,12 +112,18 @@ function listCandidates(
       !covered.size || covered.has(`${tree.path}:${line}`);
     const depth = depths.get(unit) ?? (covered.size ? 2 : isOwn(unit) ? 4 : undefined);
     if (depth === undefined || !nodes.some(isCovered)) return [];
+    // Most tests run a constructor, so too many of them would catch a slip in it.
+    const isConstructor = /^(__init__|constructor)$/.test(names[0] ?? '');
     const distance =
-      Math.max(depth, 1) + (isOwn(unit) ? 0 : 2) - (isNear(near, tree.path, names) ? 20 : 0);
+      (isConstructor ? 3 : 0) +
+      Math.max(depth, 1) +
+      (isOwn(unit) ? 0 : 2) -
+      (isNear(near, tree.path, names) ? 20 : 0);
     return listSlips(tree, nodes)
       .filter(({ node }) => isCovered(node))
       .map((slip) => ({
         unit,
+        key: JSON.stringify([tree.path, slip.replacements]),
         plant: () => applyEdits(tree.text, [slip]),
         rank: distance + slipKinds.indexOf(slip.kind) / 2 + random(),
       }));
@@ -130,13 +138,21 @@ function listCandidates(
 }
 
 /** Tries slips until one has a very clear symptom or two have any, and proves the clearest. */
-async function takeTurn(session: Session, search: Search, baseline: Baseline, used: Set<Unit>) {
+async function takeTurn(
+  session: Session,
+  search: Search,
+  baseline: Baseline,
+  used: Set<Unit | string>,
+) {
   const getCost = ({ symptoms }: CaughtFault) => symptoms[0]?.cost ?? Infinity;
   for (let tries = 1; tries <= triesPerTurn; tries++) {
-    search.candidates = search.candidates.filter(({ unit }) => !used.has(unit));
+    search.candidates = search.candidates.filter(
+      ({ unit, key }) => !used.has(unit) && !used.has(key),
+    );
     const next = search.candidates.shift();
     if (next) {
-      const { unit, plant } = next;
+      const { unit, key, plant } = next;
+      used.add(key);
       session.context.options.onStep?.(`trying faults in ${unit.tree.path}`);
       const caught = await tryFault(session, baseline, new Map([[unit.tree.path, plant()]]));
       if (caught) search.caught.push({ ...caught, unit });
@@ -179,7 +195,8 @@ export async function* findPlantedTasks(
     .sort((a, b) => b.rating - a.rating)
     .map(({ testFile }): Search => ({ testFile, candidates: [], caught: [] }));
 
-  const used = new Set<Unit>();
+  // This holds the functions that have a task, and the slips that were tried on any test file.
+  const used = new Set<Unit | string>();
   let fruitlessRuns = 0;
   for (const search of searches) {
     let waiting = 0;

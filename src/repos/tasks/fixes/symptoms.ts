@@ -112,7 +112,10 @@ export function findSymptoms(right: Map<string, Example>, wrong: Map<string, Exa
     const isReadable =
       !/[\p{Cc}`]|\{\{|0x[\da-f]{6}|\/(tmp|workspace)\b/u.test(text) &&
       !findLeakingTerms(text).length;
-    if (isVague || !isReadable || results.some(({ length }) => length > 140)) return [];
+    // Nobody commits a line that cannot run for any input.
+    const isBlunder = /unsupported operand|required positional/.test(event.message ?? '');
+    if (isVague || isBlunder || !isReadable || results.some(({ length }) => length > 140))
+      return [];
     const flaws = [
       lines.length > 1,
       /(^|[\s.(])_\w/.test(script),
