@@ -68,11 +68,11 @@ const add = defineCommand({
     const unfit = outcomes.filter((outcome) => getAddStatus(outcome) !== 'fine');
     const fine = outcomes.find((outcome) => !unfit.includes(outcome));
     const names = unfit.map((outcome) => ('name' in outcome ? outcome.name : outcome.from));
-    const summary = `${from.length - unfit.length} of ${from.length} are ready.`;
+    const summary = `${from.length - unfit.length} of ${from.length} are ${options.vet ? 'ready' : 'added'}.`;
     return {
       data: isSingle ? { ...repos[0] } : { repos },
       render: () => [
-        ...(isSingle ? [] : [unfit.length ? `${summary} Not ready: ${names.join(', ')}` : summary]),
+        ...(isSingle ? [] : [unfit.length ? `${summary} Failed: ${names.join(', ')}` : summary]),
         ...(fine && 'name' in fine ? [`Next: paranoia pair propose ${fine.name}`] : []),
       ],
       status: unfit.map(getAddStatus)[0],
