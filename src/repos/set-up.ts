@@ -6,7 +6,14 @@ import type { Project } from '../code/project.js';
 import { listDeclaredTests } from '../code/test-suite.js';
 import { recordConsent } from '../dataset/consent.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { loadRepo, lockFile, withRepoHash, type Repo } from '../dataset/repo.js';
+import { isTest } from '../dataset/path-kinds.js';
+import {
+  isPublishedRelease,
+  loadRepo,
+  lockFile,
+  withRepoHash,
+  type Repo,
+} from '../dataset/repo.js';
 import type { Baseline } from '../dataset/schemas/repo.js';
 import { writeAtomic } from '../platform/atomic.js';
 import { EnvironmentError, InputError } from '../platform/errors.js';
@@ -56,6 +63,14 @@ interface Attempt {
 
 const maxAttempts = 7;
 
+const noTests: SetUpFailure = {
+  stage: 'tests',
+  step: '',
+  message: 'the source ships no tests',
+  output: '',
+  hint: 'Published releases often leave them out. Add the project from its git repository instead.',
+};
+
 /**
  * Builds a repository, locks what was installed, and records its baseline. A recipe that `addRepo`
  * wrote is repaired until it works, whereas one that was edited is tried as it is.
@@ -101,6 +116,8 @@ export async function tryRecipes(dataset: Dataset, given: Repo, options: SetUpOp
   try {
     const project = toProject(await readSourceFiles(given, sandboxes.options));
     const written = findWrittenRecipe(project, given.spec);
+    if (written && isPublishedRelease(given) && !project.paths.some(isTest))
+      return { repo: given, failure: noTests, attempts: 0 };
     const tried = new Set<string>();
     // A build that was handed over to its lock is found again only with that lock.
     const locks = new Map<string, string | undefined>();
@@ -228,11 +245,8 @@ function findTestFailure(
   if (result.exitCode === 0 && (passed || !tests)) return undefined;
 
   const declared = [...project.texts].flatMap(([path, text]) => listDeclaredTests(path, text));
-  if (!passed && !failed && !declared.length && repo.source.kind !== 'image') {
-    const hint =
-      'Published releases often leave them out. Add the project from its git repository instead.';
-    return { ...fail('the source ships no tests', hint), step: '', output: '' };
-  }
+  if (!passed && !failed && repo.source.kind !== 'image' && !project.paths.some(isTest))
+    return noTests;
   if (!passed && !failed) return fail(`ran no tests, and ${describeEnd(result)}`);
   if (failed >= passed) return fail(`failed ${failed} of ${passed + failed} tests`);
   if (passed * 2 < declared.length)

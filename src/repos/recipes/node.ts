@@ -140,7 +140,7 @@ function listTestCommands(project: Project): string[] {
 }
 
 const listTestFiles = ({ paths }: Project) =>
-  paths.filter((path) => !path.endsWith('.py') && holdsTests(path));
+  paths.filter((path) => !/\.py$|bench/.test(path) && holdsTests(path));
 const addFlag = (flag: string) => (plan: NodePlan) => ({ npmFlags: union(plan.npmFlags, [flag]) });
 const mayBuild = (project: Project) =>
   'build' in readManifest(project).scripts && listTestFiles(project).length > 0;
