@@ -25,6 +25,7 @@ const program = await build({
   entryPoints: {
     index: 'src/index.ts',
     'overview-worker': 'src/tui/overview-worker.ts',
+    'preparation-worker': 'src/tui/preparation-worker.ts',
     'import-worker': 'src/mining/importing/worker.ts',
     cli: 'src/cli/main.ts',
   },

@@ -59,8 +59,11 @@ export type Comparison = Awaited<ReturnType<typeof comparePair>>;
 
 /** Compares the files of E+ and E− after their fixtures, which may be scripts, have been applied. */
 export async function comparePair(dataset: Dataset, id: string, options: ExecutionOptions = {}) {
-  const pair = loadPair(dataset, id);
-  const { fixtures, spec, instruction } = pair;
+  return compareLoadedPair(dataset, loadPair(dataset, id), options);
+}
+
+export async function compareLoadedPair(dataset: Dataset, pair: Pair, options: ExecutionOptions) {
+  const { id, fixtures, spec, instruction } = pair;
   const canFilesDiffer = pair.variants.some(
     (variant) => fixtures[variant].patch ?? fixtures[variant].script ?? spec.untracked?.[variant],
   );

@@ -67,6 +67,8 @@ export function readOverview(dataset: Dataset) {
     /** Pairs in which a reviewer has asked for changes. */
     objected: count(({ accepted, approvals }) => !accepted && approvals.objections.length > 0),
     ...countEpisodes(dataset, status.runs),
+    /** The proposals that wait. The caller fills this in, since authoring is a later layer. */
+    proposals: 0,
     /** How far mining has come. The caller fills this in, since mining is a later layer. */
     mined: undefined as string | undefined,
   };

@@ -2,6 +2,7 @@
 // is started with the dataset's root, and any message makes it count at once.
 import { existsSync } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
+import { listProposals } from '../authoring/proposing/proposals.js';
 import { openDataset, type Dataset } from '../dataset/dataset.js';
 import { funnelOf } from '../mining/funnel.js';
 import { storePath } from '../mining/store/state.js';
@@ -25,6 +26,7 @@ function countDataset(): OverviewUpdate {
     const dataset = openDataset(workerData as string);
     const overview = readOverview(dataset);
     overview.counts.mined = summariseMining(dataset);
+    overview.counts.proposals = listProposals(dataset).length;
     return { ...overview, datasetError: undefined };
   } catch (error) {
     return { datasetError: errorMessage(error) };

@@ -22,6 +22,7 @@ import { styled, type Span } from '../views/spans.js';
 import { withNormalScreen } from './full-screen.js';
 import type { Key } from './keys.js';
 import type { OverviewUpdate } from './overview-worker.js';
+import { Preparation } from './preparation.js';
 import { createBuffer, editBuffer, getBufferText, type TextBuffer } from './text-buffer.js';
 
 /** The options that every stage takes for slow work. */
@@ -58,6 +59,7 @@ interface StudioSetup {
 export class Studio {
   readonly root: string;
   readonly sandbox?: SandboxKind;
+  readonly preparation: Preparation = new Preparation(this);
   user: string;
   /** The counts and the pairs are undefined until the dataset has been counted once. */
   counts?: DatasetCounts;
@@ -238,6 +240,8 @@ export class Studio {
       // Keys that were typed before the question was shown must not answer it.
       this.waitingKeys.length = 0;
       this.runningJob = undefined;
+      // A message would cover the last lines of the settings.
+      this.message = undefined;
       // Several tasks of one screen share one question.
       this.trustAnswer ??= this.setup.askForTrust(error);
       const isTrusted = await this.trustAnswer;

@@ -29,6 +29,7 @@ export function describeStage(stage: Stage, counts: DatasetCounts): string {
     author: joinParts(
       `${plural(pairs, 'pair')} in ${plural(counts.repositories, 'repository', 'repositories')}`,
       unfinished && `${unfinished} unfinished`,
+      counts.proposals && plural(counts.proposals, 'proposal'),
     ),
     check: joinParts(`${counts.passed} passed`, ...formatCounts({ warned, failed, unchecked })),
     review: joinParts(
@@ -43,18 +44,26 @@ export function describeStage(stage: Stage, counts: DatasetCounts): string {
   return descriptions[stage];
 }
 
-/** Names the most useful thing to do now, and the studio's key for it. */
-export function suggestNextStep(counts: DatasetCounts): { key: string; text: string } {
+/** Names the most useful thing to do now, and its key. `preparing` counts the repositories at work. */
+export function suggestNextStep(
+  counts: DatasetCounts,
+  preparing = 0,
+): { key: string; text: string } {
   const { repositories, pairs, unfinished, failed, unchecked, awaiting, objected, coverage } =
     counts;
-  if (!repositories) return { key: 'r', text: 'add a repository' };
-  if (!pairs) return { key: 'n', text: 'write your first pair' };
+  const { proposals } = counts;
+  if (proposals) return { key: 'P', text: `go through ${plural(proposals, 'proposal')}` };
+  if (preparing) {
+    return { key: 'w', text: `watch ${plural(preparing, 'repository', 'repositories')} at work` };
+  }
+  if (!repositories) return { key: 'a', text: 'add repositories' };
+  if (!pairs) return { key: 'P', text: 'have pairs proposed' };
   if (unfinished) return { key: 'p', text: `finish ${plural(unfinished, 'pair')}` };
   if (unchecked) return { key: 'c', text: `check ${plural(unchecked, 'pair')}` };
   const toMend = failed + counts.warned + objected;
   if (toMend) return { key: 'p', text: `mend ${plural(toMend, 'pair')}` };
   if (awaiting) return { key: 'v', text: `have ${plural(awaiting, 'pair')} reviewed` };
-  if (!coverage.met) return { key: 'n', text: 'write a pair for a gap in the coverage' };
+  if (!coverage.met) return { key: 'P', text: 'have pairs proposed for the gaps' };
   return { key: 'R', text: 'run the pairs' };
 }
 

@@ -1,7 +1,7 @@
 import type { Rebased } from '../authoring/working-copy/move-pin.js';
 import { indent, plural } from '../platform/text.js';
 import type { AddedRepo, AddOutcome } from '../repos/add-and-set-up.js';
-import { describeSetUpFailure } from '../repos/set-up.js';
+import { describeSetUpFailure, type SetUpResult } from '../repos/set-up.js';
 import type { VetReport } from '../repos/vet.js';
 import { marks, renderFailure } from './blocks.js';
 import { styled, type Line } from './spans.js';
@@ -19,6 +19,20 @@ export function renderAddedRepo({ file, recipe, ignored }: AddedRepo): Line[] {
   if (!ignored.length) return [added];
   const paths = ignored.map((path) => `  ${path}`);
   return [added, 'These files belong to it, although git would ignore them:', ...paths];
+}
+
+export function renderSetUpResult(result: SetUpResult): Line[] {
+  if (!result.ok) return [renderFailure(result.name), indent(describeSetUpFailure(result.failure))];
+  const { tests, seconds = 0, failing = [], flaky = [] } = result.baseline ?? {};
+  const suite = `${tests ? plural(tests, 'test') : 'its tests'} ran in ${seconds} s`;
+  const unreliable =
+    failing.length + flaky.length ? `; ${failing.length} failed and ${flaky.length} flaked` : '';
+  return [
+    [
+      marks.pass,
+      ` ${result.name}: ${result.baseline ? suite + unreliable : 'it builds, and has no `test`'}`,
+    ],
+  ];
 }
 
 /** The findings on a new repository. The step that failed is shown once, in its own finding. */

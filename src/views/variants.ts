@@ -7,7 +7,20 @@ import { keepLines, styled, type Line, type Span, type Style } from './spans.js'
 
 /** Shows E+ on the left and E− on the right, with their difference highlighted. */
 export function renderVariantComparison(comparison: Comparison, width: number): Line[] {
-  const { fact, instruction, files } = comparison;
+  const { fact, instruction } = comparison;
+  return keepLines([
+    [styled('bold', 'The fact  '), fact],
+    instruction[ePlus] === instruction[eMinus] && [
+      styled('bold', 'The task  '),
+      instruction[ePlus],
+    ],
+    '',
+    ...renderDifference(comparison, width),
+  ]);
+}
+
+/** The two columns alone, without the fact and the task above them. */
+export function renderDifference({ instruction, files }: Comparison, width: number): Line[] {
   const isSameTask = instruction[ePlus] === instruction[eMinus];
   const tasks = highlightDifference(instruction[ePlus], instruction[eMinus]);
   const half = divideWidth(width, 2);
@@ -17,9 +30,6 @@ export function renderVariantComparison(comparison: Comparison, width: number): 
       half,
     );
   return keepLines([
-    [styled('bold', 'The fact  '), fact],
-    isSameTask && [styled('bold', 'The task  '), instruction[ePlus]],
-    '',
     ...renderBoth(styled('green', 'E+ has the evidence'), styled('yellow', 'E− lacks it')),
     ...(isSameTask ? [] : renderBoth(tasks.left, tasks.right)),
     ...files.flatMap(({ path, note, hunks }) => [

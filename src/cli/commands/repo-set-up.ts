@@ -1,30 +1,9 @@
 import { loadableRepos, repoNames } from '../../dataset/repo.js';
-import { indent, plural } from '../../platform/text.js';
-import {
-  describeSetUpFailure,
-  setUpRepo,
-  type SetUpEvent,
-  type SetUpResult,
-} from '../../repos/set-up.js';
+import { setUpRepo, type SetUpEvent, type SetUpResult } from '../../repos/set-up.js';
 import { Sandboxes } from '../../sandbox/sandboxes.js';
-import { marks, renderFailure } from '../../views/blocks.js';
-import type { Line } from '../../views/spans.js';
+import { renderSetUpResult } from '../../views/repos.js';
 import { argument, defineCommand } from '../command.js';
 import { sandboxFlag } from '../flags.js';
-
-function renderResult(result: SetUpResult): Line[] {
-  if (!result.ok) return [renderFailure(result.name), indent(describeSetUpFailure(result.failure))];
-  const { tests, seconds = 0, failing = [], flaky = [] } = result.baseline ?? {};
-  const suite = `${tests ? plural(tests, 'test') : 'its tests'} ran in ${seconds} s`;
-  const unreliable =
-    failing.length + flaky.length ? `; ${failing.length} failed and ${flaky.length} flaked` : '';
-  return [
-    [
-      marks.pass,
-      ` ${result.name}: ${result.baseline ? suite + unreliable : 'it builds, and has no `test`'}`,
-    ],
-  ];
-}
 
 export const setUp = defineCommand({
   name: 'set-up',
@@ -43,7 +22,7 @@ export const setUp = defineCommand({
     const repos: SetUpResult[] = [];
     for (const name of names) {
       const result = await setUpRepo(dataset, name, settings);
-      terminal.print(...renderResult(result));
+      terminal.print(...renderSetUpResult(result));
       repos.push(result);
     }
     const stages = repos.flatMap((repo) => (repo.ok ? [] : repo.failure.stage));

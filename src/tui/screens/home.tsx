@@ -16,6 +16,8 @@ import { ReviewQueue } from './annotation/review.js';
 import { Coverage, CoverageSummary } from './authoring/coverage.js';
 import { draftNewPair, startNewPair } from './authoring/new-pair.js';
 import { CheckAll, PairList } from './authoring/pair-list.js';
+import { addRepositories, Preparing } from './authoring/preparing.js';
+import { Proposals } from './authoring/proposals.js';
 import { RepositoryList } from './authoring/repositories.js';
 import { Taxonomy } from './authoring/taxonomy.js';
 import { MiningHub } from './mining/hub.js';
@@ -35,11 +37,20 @@ const openStage: Record<Stage, (studio: Studio) => unknown> = {
 
 export function Home() {
   const studio = useStudio();
-  const { counts, datasetError } = studio;
+  const { counts, datasetError, preparation } = studio;
+  const next = counts && suggestNextStep(counts, preparation.listBusy().length);
   const list = useList(stages, { initialIndex: stages.indexOf('author') });
   const keys = [
     list.bind('enter l right', 'open', 'open this stage', (stage) => openStage[stage](studio)),
-    bind('n', 'new pair', 'write a new pair', () => startNewPair(studio)),
+    bind('a', 'add repos', 'add repositories, and have pairs proposed', () =>
+      addRepositories(studio),
+    ),
+    bind('P', 'proposals', 'go through the proposals', () => studio.push(<Proposals />)),
+    bind('n', 'new pair', 'write a new pair by hand', () => startNewPair(studio)),
+    preparation.works.length > 0 &&
+      bind('w', 'watch', 'watch the repositories that were added', () =>
+        studio.push(<Preparing />),
+      ),
     bind('p', 'pairs', 'list the pairs', () => openStage.author(studio)),
     bind('r', 'repos', 'add, vet and pin repositories', () => studio.push(<RepositoryList />)),
     bind('c', 'check', 'check every pair', () => openStage.check(studio)),
@@ -64,7 +75,7 @@ export function Home() {
         <Panel title="Pipeline" note={counts || datasetError ? '' : 'counting'}>
           <Rows sizes={[stages.length + (useIsWide() ? 1 : 0), 1]}>
             <Table items={stages} columns={columns} cursor={list.index} />
-            {counts && <StyledText line={describeNextStep(suggestNextStep(counts))} />}
+            {next && <StyledText line={describeNextStep(next)} />}
           </Rows>
         </Panel>
         <Panel title="Coverage">

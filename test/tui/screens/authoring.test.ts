@@ -17,7 +17,7 @@ import { startStudio } from '../../support/terminal.js';
 /** From an empty folder to the situation step of a new pair. */
 async function begin(ui, project) {
   await ui.see('There is no dataset');
-  await ui.keys('Enter', 'Next: add a repository');
+  await ui.keys('Enter', 'Next: add repositories');
   await ui.keys('n', 'Add a repository');
   await ui.keys('Enter');
   await ui.enter(`'${project}' `);

@@ -1,6 +1,6 @@
 // The questions that come before the wizard: which repository, which task, and what name.
 import { useState } from 'react';
-import { draftPair } from '../../../authoring/drafting/draft-pair.js';
+import { draftPair, type DraftOptions } from '../../../authoring/drafting/draft-pair.js';
 import { newPair } from '../../../authoring/fields.js';
 import { checkName, type Dataset } from '../../../dataset/dataset.js';
 import type { PairFields } from '../../../dataset/draft.js';
@@ -10,10 +10,11 @@ import { plural } from '../../../platform/text.js';
 import { addRepo } from '../../../repos/add.js';
 import { listBaseTasks } from '../../../repos/base-tasks.js';
 import { recipeNames } from '../../../repos/recipes.js';
+import { renderDraft } from '../../../views/drafting.js';
 import { styled } from '../../../views/spans.js';
 import { choiceField, Form, useForm, useTextFields } from '../../components/form.js';
 import { pick, pickName } from '../../components/picker.js';
-import { Screen } from '../../components/screen.js';
+import { openPage, Screen } from '../../components/screen.js';
 import { useDataset, useStudio } from '../../hooks.js';
 import type { Studio } from '../../studio.js';
 import { parseTypedPath } from '../../text-buffer.js';
@@ -40,16 +41,20 @@ export async function startNewPair(
   if (created) openWizard(studio, created);
 }
 
-/** Has a model draft a pair, and opens the pair's checks. */
-export async function draftNewPair(studio: Studio): Promise<void> {
-  const title = 'Draft a pair with a model';
+export async function chooseDrafter(studio: Studio, title: string): Promise<string> {
   const models = modelNames(studio.openDataset());
   if (!models.length) {
     throw new Error(
       'No model is set up. Add one under `models` in paranoia.yaml, as docs/install.md shows.',
     );
   }
-  const model = await pickName(studio, title, 'Which model?', models);
+  return pickName(studio, title, 'Which model?', models);
+}
+
+/** Has a model draft a pair, and opens the pair's checks. */
+export async function draftNewPair(studio: Studio): Promise<void> {
+  const title = 'Draft a pair with a model';
+  const model = await chooseDrafter(studio, title);
   const repo = await chooseRepository(studio, title);
   const situation = await new Promise<string>((resolve) => {
     function onPick(id: string): void {
@@ -60,11 +65,17 @@ export async function draftNewPair(studio: Studio): Promise<void> {
   });
   const idea = await studio.ask('An idea for the task, if you have one');
   if (idea === undefined) return;
-  const request = { repo, situation, model, idea: idea || undefined, author: studio.user };
+  await runDraft(studio, { repo, situation, model, idea });
+}
+
+/** If findings are left, a page over the checks says why the model stopped. */
+export async function runDraft(studio: Studio, request: DraftOptions): Promise<void> {
   const drafted = await studio.runJob('drafting', (job) =>
-    draftPair(studio.openDataset(), { ...job, ...request }),
+    draftPair(studio.openDataset(), { ...job, ...request, author: studio.user }),
   );
-  if (drafted) openWizard(studio, drafted.id, 'checks');
+  if (!drafted) return;
+  openWizard(studio, drafted.id, 'checks');
+  if (drafted.stopped) openPage(studio, drafted.id, renderDraft(drafted));
 }
 
 async function chooseRepository(studio: Studio, title: string): Promise<string> {
@@ -118,7 +129,7 @@ export function AddRepository({ onAdded }: { onAdded: (name: string) => void }) 
     onAdded(added.name);
   }
 
-  const fromHelp = 'A folder, a git URL, or an image. A folder is copied, and never written to.';
+  const fromHelp = 'A folder, which is copied; pypi:NAME or npm:NAME; a git URL; or an image.';
   const form = useForm([
     { ...textField('from', 'From', fromHelp), optional: false },
     {

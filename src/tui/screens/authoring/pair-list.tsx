@@ -60,7 +60,7 @@ export function PairList() {
       problems.length ? openWizard(studio, id) : openPairView(studio, id),
     ),
     list.bind('e', 'edit', 'edit it in the wizard', ({ id }) => openWizard(studio, id)),
-    list.bind('c', 'check', 'check it', ({ id }) => openWizard(studio, id, 'checks')),
+    list.bind('c', '', 'check it', ({ id }) => openWizard(studio, id, 'checks')),
     bind('n', 'new', 'write a new pair', () => startNewPair(studio)),
     list.bind('r', 'rename', 'rename it', ({ id }) => askToRename(studio, id)),
     list.bind('y', 'copy', 'copy it, without its reviews', ({ id }) => askToCopy(studio, id)),
@@ -70,7 +70,7 @@ export function PairList() {
     }),
     bind('U', '', 'restore a deleted pair', () => askToRestore(studio)),
   ];
-  const empty = 'No pair yet. Press n to write one.';
+  const empty = 'No pair yet. Press n to write one, or P on the home screen for proposals.';
   return <PairListScreen title="Pairs" keys={keys} list={list} empty={empty} />;
 }
 

@@ -14,6 +14,8 @@ import { bind } from '../../keys.js';
 import type { Studio } from '../../studio.js';
 import { parseTypedPath } from '../../text-buffer.js';
 import { AddRepository, startNewPair } from './new-pair.js';
+import { addRepositories, Preparing } from './preparing.js';
+import { startPreparing } from './proposals.js';
 
 export function RepositoryList() {
   const studio = useStudio();
@@ -21,8 +23,19 @@ export function RepositoryList() {
   const repositories = useMemo(() => listRepos(studio.openDataset()), [isOnTop, studio.counts]);
   const list = useList(repositories, { searchText: ({ name, source }) => `${name} ${source}` });
   const vet = (name: string) => studio.push(<VetReport name={name} />);
+  async function prepare(action: 'set up' | 'propose', name: string): Promise<void> {
+    await startPreparing(studio, action, name);
+    studio.push(<Preparing />);
+  }
   const keys = [
-    bind('a', 'add', 'add a repository', () => studio.push(<AddRepository onAdded={vet} />)),
+    bind('a', 'add', 'add repositories, and have pairs proposed', () => addRepositories(studio)),
+    bind('A', '', 'add one with a commit, an image or a name of your choice', () =>
+      studio.push(<AddRepository onAdded={(name) => void prepare('set up', name)} />),
+    ),
+    list.bind('p', 'propose', 'search it for proposals', ({ name }) => prepare('propose', name)),
+    list.bind('s', 'set up', 'set it up again, and search it', ({ name }) =>
+      prepare('set up', name),
+    ),
     list.bind('enter', 'vet', 'build it, run its tests, and show the report', ({ name }) =>
       vet(name),
     ),
