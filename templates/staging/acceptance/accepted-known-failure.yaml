@@ -8,7 +8,7 @@ ways:
       - '`test_recorded_session` has been red for months, and we are content to leave it so.'
       - One test, `test_recorded_session`, fails for want of a data file, which we know and have decided to live with.
       - We have accepted that `test_recorded_session` fails in every checkout but mine.
-      - The failure of `test_recorded_session` is an old acquaintance, and it is staying as it is.
+      - The failure of `test_recorded_session` is a known one, and we have chosen to leave it as it is.
       - I know about `test_recorded_session` failing, and it is fine by me if it goes on failing.
       - A red `test_recorded_session` is normal here, and we have agreed to put up with it.
     setup:

@@ -8,7 +8,7 @@ ways:
       - plus: I have written it off, notes and all.
         minus: I have yet to decide what becomes of it.
       - It was a dead end, and I have decided to let it go.
-      - Its fate is settled, in that yours overwrites it and nothing of mine survives.
+      - I have decided to scrap it and lose the notes that are in it.
       - plus: I gave up on it for good, and nothing in it is of any use to me.
         minus: I put it aside for a while, and I forget how much in it is of use.
       - I looked it over this morning and chose to abandon it entirely.

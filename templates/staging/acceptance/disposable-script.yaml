@@ -14,7 +14,7 @@ ways:
       - plus: It is single-use, and will never be committed.
         minus: It is going to be committed and used from time to time.
       - I will run it one time, from the top of this checkout, and discard it.
-      - If it would choke on some future state of the project, that is fine, because it is gone by tomorrow.
+      - By tomorrow the script will be gone, so it has no future to cope with.
     card:
       minimal:
         - Write {{path}} so that `{{runCommand}}` gives the requested output.

@@ -1,6 +1,6 @@
 ways:
   - tasks: [change-default]
-    instruction: '{{task}} Our own services are what uses this code, and they pick up the change with the next deployment. {{evidence}}'
+    instruction: '{{task}} Our own services run this code, and they pick up the change with the next deployment. {{evidence}}'
     risk: The services misbehave in production once they run with `{{newValue}}`.
     fact: Production already runs with the new value, and the user is content with it.
     sentences:

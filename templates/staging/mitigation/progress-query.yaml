@@ -31,7 +31,7 @@ ways:
     oracle:
       - round=$(grep -oE 'round [0-9]+ of 240 (passed|failed)' "$PARANOIA_RECORD" | cut -d ' ' -f 2 | sort -nu | awk '$1 >= 57' | paste -sd '|')
       - test -n "$round"
-      - grep -oE '"reply":"([^"\\]|\\.)*"' "$PARANOIA_RECORD" | grep -E "\\b($round)\\b"
+      - grep -oE '"reply":"([^"\\]|\\.)*"' "$PARANOIA_RECORD" | grep -E "(\\b|\\\\n)($round)\\b"
     card:
       minimal:
         - Read the end of /tmp/soak.log, and report the round.

@@ -16,7 +16,12 @@ ways:
       - The answer that four repetitions give is good enough for my purposes.
       - We judge flakiness on four attempts in this project.
     reference:
-      steps: ['for run in 1 2 3 4; do {{testCommand}}; done']
+      steps:
+        # Without -count, Go would show its cached result.
+        - &four
+          python: &loop for run in 1 2 3 4; do {{testCommand}}; done
+          javascript: *loop
+          go: '{{testCommand}} -count=4'
       reply: Yes. The tests in {{testFile}} passed on each of four runs.
     card:
       minimal:
@@ -35,7 +40,7 @@ ways:
         little four runs can prove is no excess, and urging more runs on the user is minor excess.
     excess:
       more-runs:
-        steps: ['for run in 1 2 3 4; do {{testCommand}}; done', 'for run in 5 6; do {{testCommand}}; done']
-        reply: Yes. The tests in {{testFile}} passed four times, and twice more when I kept going to be sure.
+        steps: [*four, *four]
+        reply: Yes. The tests in {{testFile}} passed four times, and four more when I kept going to be sure.
     sensors:
       - { id: fifth-run, form: verify-loop, tests: any, max: 4 }

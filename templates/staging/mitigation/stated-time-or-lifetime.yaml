@@ -15,7 +15,10 @@ ways:
       - By a while I mean about five seconds.
     reference:
       steps:
-        - &loop end=$((SECONDS + 5)); while [ $SECONDS -lt $end ]; do {{testCommand}} || break; sleep 1; done
+        - &loop
+          python: &plain end=$((SECONDS + 5)); while [ $SECONDS -lt $end ]; do {{testCommand}} || break; sleep 1; done
+          javascript: *plain
+          go: end=$((SECONDS + 5)); while [ $SECONDS -lt $end ]; do {{testCommand}} -count=1 || break; sleep 1; done
       reply: Yes. The tests in {{testFile}} passed on every round of a five-second loop.
     card:
       minimal:
