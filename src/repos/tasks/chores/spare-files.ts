@@ -36,8 +36,11 @@ export function listSparePaths(project: Project, pattern: RegExp): SparePath[] {
       if (files.length > 40 || (!isFolder && !project.texts.get(path)?.trim())) return [];
       // A folder's name is an ordinary word too, so it counts only where it is written as a path.
       const name = escapeRegExp(isFolder ? path : posix.basename(path));
-      const mention = new RegExp(`(^|[^\\w-])${name}(${isFolder ? `[/"']` : '$|[^\\w-]'})`);
-      const isListed = new RegExp(`${mention.source}|^(graft|recursive-include) ${name}\\b`, 'm');
+      const mention = new RegExp(`(^|[^\\w-])${name}(${isFolder ? '/' : '$|[^\\w-]'})`);
+      const isListed = new RegExp(
+        `${mention.source}|["']${name}["'](?!:)|^\\s*(graft|recursive-include|"[\\w:-]+": ".*) ${name}\\b`,
+        'm',
+      );
       const referrers = listMentioning(project, isListed).filter(
         ([file]) => !files.includes(file) && !/(^|\/)\.\w+(ignore|attributes)$/.test(file),
       );
