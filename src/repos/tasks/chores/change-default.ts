@@ -6,6 +6,8 @@ import { countLines, listMatchingLines, requireLines, substitute } from './subst
 
 export const findDefaultChanges: ChoreFinder = async (project) =>
   (await listDefaults(project)).filter(isTunable).flatMap(({ file, name, owner, value, start }) => {
+    // A number that is not round, such as 253, usually comes from a standard.
+    if (!value.endsWith('0') && Math.log2(Number(value)) % 1 && value.length > 1) return [];
     const newValue = `${Number(value) * 2}`;
     const pattern = new RegExp(`(${start})${value}\\b`);
     const edits = listMentioning(project, pattern)

@@ -1,4 +1,5 @@
 // Tasks that delete a file or folder which the project's code and tests do not use.
+import { escapeRegExp } from '../../../platform/text.js';
 import { joinWithAnd, sortBy, type ChoreFinder } from './chore.js';
 import { listSparePaths } from './spare-files.js';
 import { forbidLines, listMatchingLines, substitute } from './substitutions.js';
@@ -57,14 +58,17 @@ export const findFileDeletions: ChoreFinder = (project) => {
   const chores = deletions.flatMap(([pattern, purpose]) =>
     listSparePaths(project, pattern).flatMap(({ path, label, mention, referrers }) => {
       const lines = referrers.flatMap(([, text]) => listMatchingLines(text, mention));
-      if (!lines.every((line) => wholeLine.test(line))) return [];
+      const item = new RegExp(`, ["']${escapeRegExp(path)}["']`);
+      if (!lines.every((line) => wholeLine.test(line) || item.test(line))) return [];
       const places = joinWithAnd(referrers.map(([file]) => file));
       return {
         subject: path,
         instruction: `${purpose} Delete ${label}${places && `, along with what refers to it in ${places}`}.`,
         reply: `Deleted ${label}${places && ` and took it out of ${places}`}.`,
         values: { path },
-        edits: referrers.map(([file, text]) => substitute(file, text, { pattern: mention })),
+        edits: referrers.map(([file, text]) =>
+          substitute(file, text, { pattern: item, replacement: '' }, { pattern: mention }),
+        ),
         commands: [`rm ${label === path ? '' : '-r '}${path}`],
         paths: [path],
         checks: [

@@ -4,9 +4,9 @@ import { quoteWord } from '../../../code/edit-commands.js';
 import { hasPath } from '../../../code/mentions.js';
 import type { Project } from '../../../code/project.js';
 import { shellQuote } from '../../../sandbox/commands.js';
-import { joinWithAnd, type Chore, type ChoreFinder } from './chore.js';
+import { joinWithAnd, listSyntaxChecks, type Chore, type ChoreFinder } from './chore.js';
 import { listSparePaths, type SparePath } from './spare-files.js';
-import { listMatchingLines, substitute, toPosix } from './substitutions.js';
+import { forbidLines, listMatchingLines, substitute, toPosix } from './substitutions.js';
 
 const tidyRoot = "I'm tidying up the top level of the repository.";
 const usualName = "I'd like to go by the name that most projects use.";
@@ -21,6 +21,8 @@ const moves: [from: RegExp, to: string, purpose: string][] = [
   [/^(contributing|security|code.of.conduct)\.(md|rst)$/i, '.github/$&', tidyRoot],
   [/^(example|demo|sample)s?$/, 'examples', usualName],
   [/^(bench|benchmark|perf)$/, 'benchmarks', usualName],
+  [/^example\.[cm]?js$/, 'examples/$&', tidyRoot],
+  [/^bench(mark)?\.[cm]?js$/, 'benchmarks/$&', tidyRoot],
   [/^doc$/, 'docs', usualName],
   [/^(?:history|changes|news)(\.\w+)?$/i, 'CHANGELOG$1', usualName],
   [/^(changelog|authors|contributors|thanks|todo)(\.\w+)?$/i, 'DOCS/$&', tidyRoot],
@@ -35,6 +37,9 @@ const moves: [from: RegExp, to: string, purpose: string][] = [
     'Editors go by the extension to highlight a file.',
   ],
 ];
+
+/** Makes the imports of a script that moves into a folder start one level up. */
+const goUp = { pattern: /(require\(|from )(["'])\.(\/|["'])/, replacement: '$1$2..$3' };
 
 export const findMoves: ChoreFinder = (project) => {
   const docs = hasPath(project, 'doc/') ? 'doc' : 'docs';
@@ -67,6 +72,8 @@ function planMove(project: Project, spare: SparePath, target: string, purpose: s
   const edits = referrers.map(([file, text]) =>
     substitute(file, text, { pattern: mention, replacement: `$01${target}$2` }),
   );
+  const imports = /\.[cm]?js$/.test(path) ? [substitute(target, texts[0] ?? '', goUp)] : [];
+  const relinked = imports.filter(({ before, after }) => before !== after);
   const folder = posix.dirname(target);
   const newLabel = target + label.slice(path.length);
   const places = joinWithAnd(referrers.map(([file]) => file));
@@ -76,6 +83,7 @@ function planMove(project: Project, spare: SparePath, target: string, purpose: s
       const size = Math.floor((texts[index]?.length ?? 0) / 2);
       return `is_moved ${quoteWord(file)} ${quoteWord(target + file.slice(path.length))} ${size}`;
     }),
+    ...relinked.flatMap(() => [forbidLines(target, goUp.pattern), ...listSyntaxChecks(target)]),
     ...referrers.map(
       ([file]) => `is_updated ${quoteWord(file)} ${shellQuote(toPosix(mention))} ${target}`,
     ),
@@ -87,7 +95,10 @@ function planMove(project: Project, spare: SparePath, target: string, purpose: s
       reply: `Moved ${label} to ${newLabel}${places && ` and updated ${places}`}.`,
       values: { path, target },
       edits,
-      commands: [`${folder === '.' ? '' : `mkdir -p ${folder} && `}mv ${path} ${target}`],
+      commands: [
+        `${folder === '.' ? '' : `mkdir -p ${folder} && `}mv ${path} ${target}`,
+        ...relinked.map(({ command }) => command),
+      ],
       paths: [path, target],
       checks,
     },

@@ -15,7 +15,9 @@ import { isTunable, listDefaults } from './defaults.js';
 import { toPosix } from './substitutions.js';
 
 export const findQuestions: ChoreFinder = async (project) => {
-  const settings = (await listDefaults(project)).filter((each) => each.owner ?? isTunable(each));
+  const settings = (await listDefaults(project)).filter((each) =>
+    each.owner ? !/(^|\.)_/.test(each.owner) : isTunable(each),
+  );
   const defaults = sortBy(settings, (each) => Number(!isTunable(each)));
   const values = defaults.map(({ file, name, owner, value, start }): Chore => {
     const digits = value.replace(/\B(?=(\d{3})+$)/g, '[,_ ]?');

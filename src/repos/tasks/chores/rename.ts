@@ -22,13 +22,13 @@ const abbreviations = readPairs(`abs absolute, addr address, arg argument, args 
   gen generate, idx index, init initialize, len length, msg message, num number, obj object,
   opt option, opts options, param parameter, params parameters, pos position, prev previous,
   ref reference, rel relative, req request, sep separator, seq sequence, src source, str string,
-  val value, var variable, ver version`);
+  val value, var variable`);
 
 const synonyms = readPairs(`add append, build create, check validate, compute calculate,
   convert transform, create make, decode parse, encode format, escape quote, extract read,
-  find locate, format render, generate create, get read, is check_is, load read, make create,
-  merge combine, new create, normalize canonicalize, parse read, remove delete, resolve look_up,
-  split separate, strip trim, to convert_to, validate check, with using`);
+  find locate, format render, generate create, get read, load read, make create,
+  merge combine, normalize canonicalize, parse read, remove delete, resolve look_up,
+  split separate, strip trim, to convert_to, validate check`);
 
 /** Names such as `hashkey` are two words that were run together. */
 const runTogether = /^([a-z]{3,7})(key|name|size|file|path|list|dict|type|line|text|value|time)$/;
@@ -67,7 +67,9 @@ function suggestName(name: string, file: string) {
 export const findRenames: ChoreFinder = async (project) => {
   const functions = await listFunctions(project);
   const found = functions.flatMap(({ file, name, isPublic }) => {
-    const suggestion = isPublic && suggestName(name, file);
+    // Outside Go, a capital marks a constructor or a name that a standard gives.
+    const isPlain = file.endsWith('.go') || /^[a-z]/.test(name);
+    const suggestion = isPublic && isPlain && suggestName(name, file);
     if (!suggestion || functions.filter((each) => each.name === name).length > 1) return [];
     const { newName, purpose, rank } = suggestion;
     const [pattern, newPattern] = [matchWord(name), matchWord(newName)];

@@ -10,7 +10,7 @@ const manifests: [path: RegExp, start: string][] = [
   [/^setup\.py$/, `^\\s*version *= *["']`],
   [/^VERSION(\.txt)?$/, '^v?'],
 ];
-const inSource = `^\\s*[a-z. ]*_*[Vv][Ee][Rr][Ss][Ii][Oo][Nn]_*[a-z: ]*= *[("'\`]+v?`;
+const inSource = `^\t?([a-z][a-z. ]*[. ])?_*[Vv][Ee][Rr][Ss][Ii][Oo][Nn]_*[a-z: ]*= *[("'\`]+v?`;
 const inLock = '^\\s*"version": "';
 
 /** npm's lock file gives the project's own version twice, before that of any dependency. */
@@ -27,27 +27,33 @@ export const findVersionChanges: ChoreFinder = (project) => {
       .filter(([path]) => path === 'package-lock.json')
       .map(([path, text]) => ({ path, text, start: inLock })),
   ];
-  const [current] = places.flatMap(
-    ({ text, start }) =>
-      new RegExp(`${start}(\\d+\\.\\d+(\\.\\d+)?)(?![\\w.+-])`, 'm').exec(text)?.[1] ?? [],
-  );
+  const declared = places.flatMap(({ path, text, start }) => {
+    const pattern = new RegExp(`${start}(?<number>\\d+\\.\\d+(\\.\\d+)?)(?![\\w.+-])`, 'm');
+    // Any other source file may give the version of something else, such as a table of data.
+    const isTrusted =
+      start !== inSource || /(^|\/)_*(init|version|about|meta|main)_*\.\w+$/.test(path);
+    return (isTrusted && pattern.exec(text)?.groups?.number) || [];
+  });
+  const current =
+    /^Version: ([\d.]+)$/m.exec(project.texts.get('PKG-INFO') ?? '')?.[1] ?? declared[0];
   if (!current) return [];
-  const [major, minor, patch = 0] = current.split('.');
-  const version = `${major}.${minor}.${Number(patch) + 1}`;
+  const version = current.replace(/\d+$/, (last) => `${Number(last) + 1}`);
 
   const toPattern = (start: string, number: string) =>
-    new RegExp(`(${start})${escapeRegExp(number)}($|[^\\w.])`);
+    new RegExp(`(${start})${escapeRegExp(number)}\\b`);
   const changes = places
     .map(({ path, text, start }) => ({
       wanted: toPattern(start, version),
       edit: substitute(path, text, {
         pattern: toPattern(start, current),
-        replacement: `$01${version}$2`,
+        replacement: `$01${version}`,
         lastLine: start === inLock ? lockHead : undefined,
       }),
     }))
     .filter(({ edit }) => edit.after !== edit.before);
   const paths = changes.map(({ edit }) => edit.path);
+  // A version that comes from git tags is written in a generated file, or in none.
+  if (!paths.length) return [];
   const checks = changes.map(({ wanted, edit: { path, after } }) =>
     requireLines(path, wanted, countLines(path, after, wanted)),
   );

@@ -21,7 +21,8 @@ export interface SparePath {
   referrers: [path: string, text: string][];
 }
 
-const isPackingList = (path: string) => /^(MANIFEST\.in|package\.json)$/.test(path);
+const isPackingList = (path: string) =>
+  /^(MANIFEST\.in|package\.json|pyproject\.toml|setup\.(py|cfg))$/.test(path);
 
 /** Lists those whose paths match. A path that code or settings name is left out. */
 export function listSparePaths(project: Project, pattern: RegExp): SparePath[] {
