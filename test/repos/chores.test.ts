@@ -206,7 +206,7 @@ class Bits(unittest.TestCase):
     writeFiles(root, prefix('pairs/bits/chore', pair));
     const only = ['oracle-passes-after', 'oracle-neutral', 'instruction-wording'];
     const report = await checkPairs(openDataset(root), { sandbox: 'host', only });
-    expect(report.pairs[0].results.filter(({ status }) => status !== 'pass')).toEqual([]);
+    expect(report.pairs[0].checks.filter(({ status }) => status !== 'pass')).toEqual([]);
   });
 
   test('a change that the tests would not notice going wrong is not offered', async () => {

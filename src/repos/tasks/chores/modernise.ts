@@ -110,10 +110,13 @@ const dropTypingImports = (before: string, after: string): Substitution[] =>
 
 /** Adds and removes lines in the block of imports, in gofmt's order. */
 function updateGoImports(text: string): Substitution[] {
-  const imported: string[] = text.match(/(?<=^\t")[a-z/\d]+(?="$)/gm) ?? [];
   const isUsed = (path: string) =>
     countLines('', text, new RegExp(`\\b${posix.basename(path)}\\.[A-Z]`)) > 0;
   const matchLine = (path = '') => new RegExp(`^(\\s"${path}")$`);
+  const unused = ['io/ioutil', 'sort'].filter((path) => !isUsed(path));
+  const imported = (text.match(/(?<=^\t")[a-z/\d]+(?="$)/gm) ?? []).filter(
+    (path) => !unused.includes(path),
+  );
   const added = ['io', 'os', 'slices']
     .filter((path) => isUsed(path) && !imported.includes(path))
     .map((path) => {
@@ -121,6 +124,5 @@ function updateGoImports(text: string): Substitution[] {
       const replacement = next ? `\t"${path}"\n$1` : `$1\n\t"${path}"`;
       return { pattern: matchLine(next ?? imported.at(-1)), replacement };
     });
-  const unused = ['io/ioutil', 'sort'].filter((path) => !isUsed(path));
   return [...added, ...unused.map((path) => ({ pattern: matchLine(path) }))];
 }

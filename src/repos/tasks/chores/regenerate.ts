@@ -36,13 +36,15 @@ async function listGenerators(project: Project): Promise<Generator[]> {
 }
 
 export const findRegenerations: ChoreFinder = async (project) => {
-  const generators = await listGenerators(project);
-  if (!generators.length) return [];
-  const finders = [findVersionChanges, findDefaultChanges, findRenames];
-  const changes = (await Promise.all(finders.map(async (find) => find(project)))).flat();
-  return generators.flatMap((generator) =>
-    changes.flatMap((change) => addRebuild(project, change, generator)),
-  );
+  const byGenerator = (await listGenerators(project)).slice(0, 3).map(async (generator) => {
+    // The changes are planned without the output, so that none of them edits it by hand.
+    const tracked = [...project.tracked].filter((path) => !isUnder(generator.path, path));
+    const inputs = { ...project, tracked: new Set(tracked) };
+    const finders = [findVersionChanges, findDefaultChanges, findRenames];
+    const changes = await Promise.all(finders.map(async (find) => find(inputs)));
+    return changes.flat().flatMap((change) => addRebuild(project, change, generator));
+  });
+  return (await Promise.all(byGenerator)).flat();
 };
 
 /** The output must now hold the value that the change replaces, and is to hold the new one. */
@@ -61,7 +63,7 @@ function addRebuild(
       countLines(file, text, old) &&
       !wanted.test(text),
   );
-  if (!output || change.edits?.some((edit) => isUnder(path, edit.path))) return [];
+  if (!output) return [];
   const label = project.texts.has(path) ? path : `${path}/`;
   return [
     {
