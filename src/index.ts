@@ -60,6 +60,8 @@ export {
   type RepairOptions,
 } from './authoring/drafting/repair-recipe.js';
 export { newPair, setFields } from './authoring/fields.js';
+export { listEvidence, previewEvidence, useEvidence } from './authoring/found-evidence.js';
+export type { Evidence } from './code/facts/evidence.js';
 export { copyPair, deletePair, renamePair, restorePair } from './authoring/manage-pairs.js';
 export { agentView, comparePair, type AgentView, type Comparison } from './authoring/inspect.js';
 export type { OracleSettings } from './repos/oracle-templates.js';

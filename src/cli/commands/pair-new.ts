@@ -1,7 +1,10 @@
 // The commands that start a pair and fill in its fields: pair new, pair set and pair draft.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { draftPair } from '../../authoring/drafting/draft-pair.js';
 import { parsePlace } from '../../authoring/evidence.js';
 import { newPair, setFields } from '../../authoring/fields.js';
+import { useEvidence } from '../../authoring/found-evidence.js';
 import { findUnfilledStep, type StepName } from '../../authoring/steps.js';
 import { withDatasetLock, type Dataset } from '../../dataset/dataset.js';
 import { readDraft, type PairFields } from '../../dataset/draft.js';
@@ -17,17 +20,10 @@ import { indent } from '../../platform/text.js';
 import { renderPairChecks } from '../../views/checks.js';
 import { renderDraft } from '../../views/drafting.js';
 import { styled } from '../../views/spans.js';
-import {
-  argument,
-  defineCommand,
-  flag,
-  repeatableFlag,
-  type CommandResult,
-  type Invocation,
-  type Values,
-} from '../command.js';
-import { agentLoopFlags, asFlag, pairArgument } from '../flags.js';
+import { argument, defineCommand, flag, repeatableFlag, type CommandResult, type Invocation, type Values } from '../command.js';
+import { agentLoopFlags, asFlag, pairArgument, sandboxFlag } from '../flags.js';
 import { getCheckStatus } from './check.js';
+import { floorFlags } from './repo-evidence.js';
 
 const fieldFlags = {
   situation: flag('--situation <id>', 'its situation'),
@@ -53,6 +49,15 @@ const fieldFlags = {
   waive: repeatableFlag('--waive <check=reason>', 'overrule a heuristic'),
 };
 
+const foundFlags = {
+  evidence: flag(
+    '--evidence <id>',
+    'a fact from `repo evidence`, which gives the situation, evidence and E−',
+  ),
+  ...floorFlags,
+  sandbox: sandboxFlag,
+};
+
 type FieldOptions = Values<typeof fieldFlags>;
 
 export const pairNewCommand = defineCommand({
@@ -61,6 +66,7 @@ export const pairNewCommand = defineCommand({
   args: { id: argument('<repo/name>', 'its id, which is its folder in pairs/') },
   flags: {
     ...fieldFlags,
+    ...foundFlags,
     task: flag(
       '--task <id>',
       'a base task to start from, as `repo tasks` or `repo import` made it',
@@ -75,6 +81,13 @@ export const pairNewCommand = defineCommand({
     // A base task brings its own instruction.
     if (task) delete mined.instruction;
     newPair(dataset, id, { ...mined, ...Object.fromEntries(given), task, author });
+    try {
+      await fillFromFact(dataset, id, { ...options, ...progress });
+    } catch (error) {
+      // The name must be free again for the next try.
+      rmSync(join(dataset.root, 'pairs', id), { recursive: true, force: true });
+      throw error;
+    }
     if (from !== undefined) terminal.note(warnOfLogWords(id));
     setEvidence(dataset, id, options);
     return reportSavedPair(dataset, id);
@@ -83,6 +96,17 @@ export const pairNewCommand = defineCommand({
 
 const warnOfLogWords = (id: string): string =>
   `Words from a log may stand in pairs/${id}/*.md: read them before you commit.`;
+
+/** A situation or a fact that the author gives too takes the place of the one that was found. */
+async function fillFromFact(
+  dataset: Dataset,
+  id: string,
+  options: FieldOptions & Values<typeof foundFlags> & Invocation['progress'],
+): Promise<void> {
+  if (options.evidence === undefined) return;
+  await useEvidence(dataset, id, options.evidence, options);
+  setFields(dataset, id, { situation: options.situation, fact: options.fact });
+}
 
 async function readMinedFields(
   dataset: Dataset,
@@ -98,9 +122,10 @@ export const pairSetCommand = defineCommand({
   name: 'set',
   description: "change a pair's fields; an empty value removes one",
   args: { pair: pairArgument },
-  flags: fieldFlags,
-  run({ args, options, dataset }) {
+  flags: { ...fieldFlags, ...foundFlags },
+  async run({ args, options, dataset, progress }) {
     const id = selectPair(dataset, args.pair);
+    await fillFromFact(dataset, id, { ...options, ...progress });
     return withDatasetLock(dataset, () => {
       setFields(dataset, id, toFields(options));
       setEvidence(dataset, id, options);

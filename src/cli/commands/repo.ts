@@ -12,6 +12,7 @@ import { renderAddedRepo, renderRebasedPatches, renderSetUpOutcome, renderVetRep
 import { styled, type Line } from '../../views/spans.js';
 import { argument, defineCommand, flag } from '../command.js';
 import { sandboxFlag } from '../flags.js';
+import { repoEvidenceCommand } from './repo-evidence.js';
 import { repoRepairCommand } from './repo-repair.js';
 import { setUp } from './repo-set-up.js';
 import { repoTasksCommand } from './repo-tasks.js';
@@ -206,5 +207,16 @@ const build = defineCommand({
 export const repoCommand = defineCommand({
   name: 'repo',
   description: 'add, import, vet and build repositories',
-  subcommands: [add, importRepos, list, setUp, repoRepairCommand, vet, repoTasksCommand, pin, build],
+  subcommands: [
+    add,
+    importRepos,
+    list,
+    setUp,
+    repoRepairCommand,
+    vet,
+    repoTasksCommand,
+    repoEvidenceCommand,
+    pin,
+    build,
+  ],
 });

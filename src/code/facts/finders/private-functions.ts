@@ -240,7 +240,7 @@ export const validatorFinder = createFinder(
       const checks = calls.flatMap((call) => findCheck(call, index) ?? []);
       if (checks.length < calls.length) continue;
       return {
-        fact: `${name} is called only by ${callers}, where an invalid ${parameter} is rejected first.`,
+        fact: `${name} is called only by ${callers}, where an invalid argument for ${parameter} is rejected first.`,
         places: checks.map((check) => placeNode(found, check)),
         values: { parameter },
         remove: () =>
