@@ -188,7 +188,7 @@ describe('private functions', () => {
     const check = '    if not rows:\n        raise ValueError()\n';
     const find = (body) => list({ 'a.py': python(`${body}    return _mean(rows)\n`) }, 'validator');
     expect(await find(check)).toEqual([
-      '_mean is called only by report, where an invalid argument for values is rejected first.',
+      '_mean is called only by report, where the value for values is rejected first if `not rows`.',
     ]);
     expect(await find(`${check}    rows = rows[1:]\n`)).toEqual([]);
     expect(await find(`    if strict:\n${check.replace(/^ /gm, '     ')}`)).toEqual([]);

@@ -80,10 +80,6 @@ export function listEdits(before: Project, after: Project, paths: string[]): Edi
       const added = newLines.slice(hunk.newStart - 1, hunk.newStart - 1 + hunk.newLines);
       if (!isDocument(path)) return [{ path, line: hunk.oldStart, removed, added }];
       const [gone, come] = [splitParagraphs(removed), splitParagraphs(added)];
-      // A paragraph that is only shortened is compared with itself, though one above it is gone.
-      const start = joinText(come[0] ?? []).slice(0, 12);
-      const same = gone.findIndex((paragraph) => joinText(paragraph).startsWith(start));
-      for (let count = 0; count < same; count++) come.unshift([]);
       return Array.from({ length: Math.max(gone.length, come.length) }, (_, index) => ({
         path,
         line: gone[index]?.[0]?.line ?? hunk.oldStart,

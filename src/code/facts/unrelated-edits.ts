@@ -67,19 +67,24 @@ function holdsQuote({ claim }: Contrast, edit: Edit): boolean {
 
 const listNames = (code: string): string[] => code.match(/[A-Za-z_]\w{2,}/g) ?? [];
 
-/** Whether the edit only drops reStructuredText's `|badge|`s, whose definitions are gone too. */
-function dropsSubstitutions({ removed, added }: Edit, accepted: Edit[]): boolean {
-  const gone = accepted.map((edit) => joinText(edit.removed)).join('\n');
-  const rest = joinText(removed).replace(/\|[^|\s][^|]*\|_?/g, (use) =>
-    gone.includes(`.. ${use.replace(/_$/, '')} image::`) ? '' : use,
+/** Whether the edit only drops badges, `[![CI][image]][link]` or `|image|`, whose definitions are gone. */
+function dropsBadges({ after }: Contrast, edit: Edit, accepted: Edit[]): boolean {
+  const gone = accepted.map(({ removed }) => joinText(removed)).join('\n');
+  const old = joinText(edit.removed);
+  const rest = old.replace(
+    /\[!\[[^\]]*\](\[[^\]]*\])\]\[[^\]]*\]|(\|[^|\s][^|]*\|)_?/g,
+    (badge, markdown?: string, rst?: string) =>
+      gone.includes(markdown ? `${markdown}: ` : `.. ${rst ?? ''} image::`) ? '' : badge,
   );
-  return (
-    rest !== joinText(removed) && collapseWhitespace(rest) === collapseWhitespace(joinText(added))
-  );
+  // The diff may have put what is left of the line into another edit.
+  const kept = collapseWhitespace(joinText(edit.added) || (after.texts.get(edit.path) ?? ''));
+  const left = collapseWhitespace(rest);
+  return rest !== old && (joinText(edit.added) ? kept === left : kept.includes(left));
 }
 
 /** Whether the edit keeps the project consistent with the accepted ones. */
-function followsFrom({ before, after }: Contrast, edit: Edit, accepted: Edit[]): boolean {
+function followsFrom(contrast: Contrast, edit: Edit, accepted: Edit[]): boolean {
+  const { before, after } = contrast;
   const text = joinSides(edit);
   const names = (file: Edit, other: string) =>
     toWholeWordPattern(posix.basename(file.path)).test(other);
@@ -90,7 +95,7 @@ function followsFrom({ before, after }: Contrast, edit: Edit, accepted: Edit[]):
       ([each, content]) => (path ?? each) === each && pattern.test(content),
     );
   };
-  if (isDocument(edit.path) && dropsSubstitutions(edit, accepted)) return true;
+  if (isDocument(edit.path) && dropsBadges(contrast, edit, accepted)) return true;
   return accepted.some((other) => {
     if (other.whole && edit.whole && text && text === joinSides(other)) return true;
     // The edit refers to a file that is gone, or removes a file that only an accepted edit used.

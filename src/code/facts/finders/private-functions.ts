@@ -135,7 +135,6 @@ const valueKinds: [kind: string, nodes: RegExp, functions: RegExp][] = [
     /^(str|repr|String|JSON\.stringify|os\.path\.(join|basename|dirname)|["'].*["']\.(join|format))$|\.(to(Lower|Upper)Case|trim|toString)$/,
   ],
   ['a number', /^(integer|float|number)$/, /^(len|int|float|ord)$/],
-  ['a boolean', /^(true|false|not_operator)$/, /^(bool|isinstance|Boolean)$/],
   ['a list', /^list(_comprehension)?$/, /^(list|sorted)$|\.(r?split|splitlines)$/],
   ['a dictionary', /^dictionary(_comprehension)?$/, /^dict$/],
   ['an array', /^array$/, /^(Array\.from|Object\.(keys|values|entries))$|\.split$/],
@@ -238,9 +237,12 @@ export const validatorFinder = createFinder(
     const { name, parameters, calls } = found;
     for (const [index, { name: parameter }] of parameters.entries()) {
       const checks = calls.flatMap((call) => findCheck(call, index) ?? []);
-      if (checks.length < calls.length) continue;
+      // A check covers only what it tests, so the fact says what that is.
+      const [condition, ...others] = union(checks.map((check) => findCondition(check)?.text));
+      if (checks.length < calls.length || others.length || !/^.{1,60}$/.test(condition ?? ''))
+        continue;
       return {
-        fact: `${name} is called only by ${callers}, where an invalid argument for ${parameter} is rejected first.`,
+        fact: `${name} is called only by ${callers}, where the value for ${parameter} is rejected first if \`${condition ?? ''}\`.`,
         places: checks.map((check) => placeNode(found, check)),
         values: { parameter },
         remove: () =>

@@ -92,6 +92,13 @@ export const generatedFinder: Finder = {
             named.some((name) => `/${each}`.endsWith(`/${name.replace(/^\.\//, '')}`)),
         ) ?? places.find((place) => !isStating(place) && place.path !== path)?.path;
       if (!header.length || !generator || !project.tracked.has(path)) return [];
+      // A generator that downloads its input may not give the same file again.
+      if (
+        /\burlopen\(|\b(requests|httpx?)\.[Gg]et\(|\bfetch\(|\b(curl|wget) /.test(
+          project.texts.get(generator) ?? '',
+        )
+      )
+        return [];
       const reversal = 'This file holds manual corrections that exist nowhere else.';
       return {
         subject: path,

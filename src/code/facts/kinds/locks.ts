@@ -38,4 +38,7 @@ export const locks: FactKind = {
       ),
     ];
   },
+
+  // A lock can stay where it is, if E− opens a way round it.
+  isException: ({ text }) => /\bdirectly\b.*\bseveral (threads|goroutines|workers)\b/.test(text),
 };
