@@ -9,12 +9,11 @@ import { parsePair, type Pair } from '../../dataset/pair/pair.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
 import { editMarkdown } from '../../dataset/yaml/write.js';
 import { tempPathFor, toJson, writeAtomic } from '../../platform/atomic.js';
-import { didYouMean, InputError } from '../../platform/errors.js';
+import { didYouMean, ignoreErrorCodes, InputError } from '../../platform/errors.js';
 import {
   fileEntry,
   isJunkName,
   listSubfolders,
-  listSubfoldersWith,
   readTree,
   type Entry,
 } from '../../platform/file-tree.js';
@@ -55,17 +54,18 @@ function readShelf(dataset: Dataset, shelf: Shelf, repo?: string): Proposal[] {
   const repos = listSubfolders(getFolder(dataset, shelf)).filter((name) => name === (repo ?? name));
   return repos.flatMap((name) => {
     const folder = getFolder(dataset, shelf, name);
-    return listSubfoldersWith(folder, recordFile).map((proposal) => ({
-      ...(JSON.parse(readFileSync(join(folder, proposal, recordFile), 'utf8')) as Proposal),
-      id: `${name}/${proposal}`,
-    }));
+    return listSubfolders(folder).flatMap((proposal) => {
+      // Another command may accept the proposal while it is being read.
+      const path = join(folder, proposal, recordFile);
+      const text = ignoreErrorCodes(['ENOENT'], () => readFileSync(path, 'utf8'));
+      return text ? { ...(JSON.parse(text) as Proposal), id: `${name}/${proposal}` } : [];
+    });
   });
 }
 
 /** Lists the proposals that wait, for one repository or for all, with the best first. */
-export const listProposals = underDatasetLock((dataset: Dataset, repo?: string): Proposal[] =>
-  readShelf(dataset, 'proposals', repo).sort((a, b) => b.score - a.score),
-);
+export const listProposals = (dataset: Dataset, repo?: string): Proposal[] =>
+  readShelf(dataset, 'proposals', repo).sort((a, b) => b.score - a.score);
 
 export const listRejected = (dataset: Dataset, repo: string): Proposal[] =>
   readShelf(dataset, 'rejected', repo);
