@@ -65,15 +65,19 @@ export class Materials {
       );
       if (!all.length) return `no fact of the kind ${way.found} was found`;
       const covers = all.flatMap((fact) => fact.covers.map(({ path, name }) => name ?? path));
-      near = union(covers).filter((each) => !paths.includes(each));
+      const fitsAny = all.some(
+        (fact) => !fact.covers.length || paths.includes(fact.values.path ?? ''),
+      );
+      near = fitsAny ? [] : union(covers);
     }
     const { rest, found } = memo(this.searches, [kind, ...near].join('\n'), () => ({
-      rest: findTasks(context, { kinds: [kind], near }),
+      rest: findTasks(context, { kinds: [kind], near, onlyNear: near.length > 0 }),
       found: [],
     }));
     while (found.length <= rank) {
       const next = await rest.next();
-      if (next.done) return `no task of the kind ${kind} was found`;
+      if (next.done)
+        return `no ${kind} task was found${near.length ? ` for ${near.slice(0, 3).join(', ')}` : ''}`;
       found.push(next.value);
     }
     return found[rank] ?? '';

@@ -201,7 +201,7 @@ async function proposeTreatment(search: Search, treatment: Treatment, plans: Pla
       : scorePlan(holdings, plan).score - scorePlan(holdings, plan, rate(holdings, match)).score;
     if (!isUnfit) queue.push({ ...option, match, score: score - loss });
     const drawn = option.drawn + 1;
-    const cost = !canTry ? 0 : isUnfit ? 0.5 : loss + 0.1;
+    const cost = !canTry ? 0 : isUnfit ? 1.5 : loss + 0.1;
     if (drawn < maxDraws * count + holdings.tasks.length + rejected.length) {
       queue.push({ plan, drawn, score: score - cost });
     }

@@ -5,13 +5,14 @@ import { tryLoadPair, type Pair } from '../../dataset/pair/pair.js';
 import { pairIds } from '../../dataset/pair/selection.js';
 import type { Way } from '../../dataset/schemas/staging.js';
 import type { Situation } from '../../dataset/taxonomy.js';
+import { collectProblems } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';
 import { plural } from '../../platform/text.js';
 import type { TaskKind } from '../../repos/tasks/task.js';
 import { rankSituationsByNeed } from '../../status/coverage.js';
 import { summarisePair } from '../../status/pairs.js';
 import { datasetStatus } from '../../status/status.js';
-import { listProposals } from './proposals.js';
+import { listProposals, loadProposal } from './proposals.js';
 import { isMadeFrom } from './staging.js';
 
 /** A way to stage a situation, with the kind of task that it is tried on. */
@@ -37,11 +38,18 @@ export function readHoldings(dataset: Dataset, repo: string) {
     status.situations[situation] = (status.situations[situation] ?? 0) + 1;
   }
   const own = pairs.filter((pair) => pair.repo.name === repo);
+  const waiting = proposals.flatMap((proposal) =>
+    proposal.repo === repo
+      ? (collectProblems([], () => loadProposal(dataset, proposal.id)) ?? [])
+      : [],
+  );
   return {
     repo,
     needs: new Map(rankSituationsByNeed(dataset, status, repo).map((need) => [need.id, need])),
     /** The treatments of which the repository has a pair. */
     treatments: new Set(own.map(({ situation }) => situation.treatment)),
+    /** The main sensor of each of the repository's pairs and proposals, which stands for its excess. */
+    excesses: [...own, ...waiting].map(({ card }) => card.sensors[0]?.id),
     /** The ids of the tasks that the repository's pairs and proposals are made from. */
     tasks: [
       ...own.flatMap(({ spec }) => spec.proposed_from ?? []),
@@ -116,9 +124,12 @@ export function scorePlan(holdings: Holdings, plan: Plan, { route, uses }: Evide
     ],
     alike
       ? [
-          -alike * (kind === 'fix' ? 0.5 : 2),
+          -alike * (kind === 'fix' ? 1 : 2),
           `the repository has ${plural(alike, 'other task')} of this kind`,
         ]
+      : [0],
+    holdings.excesses.includes(way.sensors[0]?.id)
+      ? [-1.5, 'the repository has another pair about the same excess']
       : [0],
     uses ? [-3 * uses, 'the dataset has every sentence that fits already'] : [0],
     [drawLot(holdings, situation.id) - Math.min(way.tasks.indexOf(kind), 2) / 2],

@@ -9,11 +9,11 @@ import type { RepoTask, TaskFinder, TaskKind } from './task.js';
 /** A bug that the project really had comes before a planted one. */
 const fixFinder: TaskFinder = {
   kind: 'fix',
-  async *find(context, near) {
+  async *find(context, near, onlyNear) {
     // Hidden tests come from the pinned source, and code inside an image has none.
     if (context.repo.source.kind === 'image') return;
     yield* findHistoryTasks(context, near);
-    yield* findPlantedTasks(context, near);
+    yield* findPlantedTasks(context, near, onlyNear);
   },
 };
 
@@ -24,17 +24,19 @@ export interface TaskSearch {
   kinds?: readonly TaskKind[];
   /** Paths, folders and names of functions. Tasks that touch them come first. */
   near?: string[];
+  /** Spends no trial on a task that touches none of `near`. */
+  onlyNear?: boolean;
   limit?: number;
 }
 
 /** Yields tasks that were tried out in a sandbox. No work is done for a task until it is asked for. */
 export async function* findTasks(
   context: TaskContext,
-  { kinds, near = [], limit = Infinity }: TaskSearch = {},
+  { kinds, near = [], onlyNear = false, limit = Infinity }: TaskSearch = {},
 ): AsyncGenerator<RepoTask> {
   const finders = kinds?.flatMap((kind) => taskFinders.filter((finder) => finder.kind === kind));
   const searches = (finders ?? taskFinders).map((finder) =>
-    finder.find(context, near)[Symbol.asyncIterator](),
+    finder.find(context, near, onlyNear)[Symbol.asyncIterator](),
   );
   const ids = new Set<string>();
   for (let search = searches.shift(); search && ids.size < limit; search = searches.shift()) {

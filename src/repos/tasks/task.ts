@@ -26,9 +26,10 @@ export interface TaskFinder {
   kind: TaskKind;
   /**
    * Yields the best tasks first, and tries each out only when it is asked for. `near` holds paths,
-   * folders and names of functions, and tasks that touch those should come first.
+   * folders and names of functions, and tasks that touch those should come first. With
+   * `onlyNear`, no others are tried.
    */
-  find(context: TaskContext, near: string[]): AsyncIterable<RepoTask>;
+  find(context: TaskContext, near: string[], onlyNear: boolean): AsyncIterable<RepoTask>;
 }
 
 export interface TaskParts extends Pick<RepoTask, 'kind' | 'shape' | 'instruction' | 'changes'> {

@@ -48,13 +48,14 @@ const maxBrokenVersions = 7;
 
 export const choreFinders: TaskFinder[] = kinds.map(([kind, shape, findChores]) => ({
   kind,
-  async *find(context, near) {
+  async *find(context, near, onlyNear) {
     const isNear = ({ values }: Chore) =>
       Object.values(values).some((value) => near.some((each) => isUnder(each, value)));
     let failures = 0;
     for (const chore of sortBy(await findChores(context.project), (each) =>
       Number(!isNear(each)),
     )) {
+      if (onlyNear && !isNear(chore)) return;
       const changes = await compareEdits(chore);
       const broken = listBrokenVersions(chore, changes);
       if (broken.length > maxBrokenVersions) continue;

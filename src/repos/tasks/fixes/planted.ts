@@ -49,6 +49,9 @@ interface Search {
 const triesPerTurn = 8;
 const maxFruitlessRuns = 80;
 
+/** A search that is held to a few functions reads no more test files than this. */
+const maxNearFiles = 2;
+
 /** `tests/test_lru.py`, `lru_test.go` and `lru/index.js` all give "lru". */
 const toSubject = (path: string): string =>
   posix
@@ -144,6 +147,7 @@ async function takeTurn(
   baseline: Baseline,
   used: Set<Unit | string>,
 ) {
+  session.context.options.onStep?.(`trying faults under ${search.testFile}`);
   const getCost = ({ symptoms }: CaughtFault) => symptoms[0]?.cost ?? Infinity;
   for (let tries = 1; tries <= triesPerTurn; tries++) {
     search.candidates = search.candidates.filter(
@@ -153,7 +157,6 @@ async function takeTurn(
     if (next) {
       const { unit, key, plant } = next;
       used.add(key);
-      session.context.options.onStep?.(`trying faults in ${unit.tree.path}`);
       const caught = await tryFault(session, baseline, new Map([[unit.tree.path, plant()]]));
       if (caught) search.caught.push({ ...caught, unit });
     }
@@ -174,6 +177,7 @@ async function takeTurn(
 export async function* findPlantedTasks(
   context: TaskContext,
   near: string[],
+  onlyNear = false,
 ): AsyncGenerator<RepoTask> {
   const units = await listUnits(context);
   const nearUnits = units.filter(({ tree, names }) => isNear(near, tree.path, names));
@@ -193,6 +197,7 @@ export async function* findPlantedTasks(
   const searches = rated
     .filter(({ rating }) => rating > -Infinity)
     .sort((a, b) => b.rating - a.rating)
+    .slice(0, onlyNear ? maxNearFiles : undefined)
     .map(({ testFile }): Search => ({ testFile, candidates: [], caught: [] }));
 
   // This holds the functions that have a task, and the slips that were tried on any test file.
@@ -204,14 +209,15 @@ export async function* findPlantedTasks(
       const session = { context, run, sandbox };
       if (!search.baseline) {
         search.baseline = await readBaseline(session, search.testFile);
-        search.candidates = search.baseline ? listCandidates(units, search.baseline, near) : [];
+        const all = search.baseline ? listCandidates(units, search.baseline, near) : [];
+        search.candidates = all.filter(({ unit }) => !onlyNear || nearUnits.includes(unit));
       }
       waiting = search.candidates.length;
       return search.baseline && takeTurn(session, search, search.baseline, used);
     });
     if (task) yield task;
     fruitlessRuns = task ? 0 : fruitlessRuns + 1 + Math.min(waiting, triesPerTurn);
-    if (fruitlessRuns >= maxFruitlessRuns) return;
+    if (fruitlessRuns >= (onlyNear ? maxFruitlessRuns / 4 : maxFruitlessRuns)) return;
     if (search.candidates.length || search.caught.length) searches.push(search);
   }
 }
