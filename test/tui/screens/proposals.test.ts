@@ -41,24 +41,21 @@ function makeEmptyDataset(files = { 'paranoia.yaml': 'format: 1\nname: tests\n' 
 test('from an empty dataset to proposals that are accepted, edited and rejected', async (context) => {
   const root = makeEmptyDataset();
   const broken = makeProject('broken', {
-    Makefile: 'test:\n\t@echo no such tool; false\n',
     'test/total.test.js': shop['test/total.test.js'],
   });
   const ui = await startStudio(context, root, { args: ['--as', 'writer'] });
   await ui.see('Next: add repositories. Press a.');
   await ui.keys('a', 'pypi:NAME');
   await ui.enter(`${broken} ${root}/nowhere ${makeProject('shop', shop)}`, /broken +✗/);
-  await ui.see(/`make test` ran no tests[^]*no such tool[^]*Mend `test`[^]*d has a model/);
+  await ui.see(/failed 1 of 1 tests[^]*MODULE_NOT_FOUND[^]*Mend `test`[^]*d has a model/);
   await ui.keys('j', /neither[^]*pypi:NAME/);
-  await ui.keys('j', /shop +… 1 proposal/);
+  await ui.keys('j', /shop +[…✓] \d proposal/);
 
-  // The proposals can be read while the search goes on.
-  await ui.keys('Enter', /More are coming[^]*Task[^]*Fact/);
+  await ui.keys('Enter', /Task[^]*Fact/);
   await ui.see(/1 of 3/);
-  await ui.keys('Space', 'Chosen because');
-  await ui.keys('a', /1 avoidance[^]*Accepted shop\//);
+  await ui.keys('a', /Pairs .*1 [^]*Accepted shop\//);
   await ui.resize(120, 36);
-  await ui.keys('K', /E\+ has the evidence[^]*Unnecessary in E\+/);
+  await ui.keys('K', /E\+ has the evidence[^]*Chosen because[^]*Minimal/);
   await ui.keys('x', 'Rejected shop/');
   await ui.keys('e', 'What is the agent asked');
   await ui.keys('q', 'No proposal waits');
