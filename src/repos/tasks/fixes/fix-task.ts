@@ -181,6 +181,7 @@ async function hideTests(
   const suite = await context.runSuite();
   if (!suite || suite.result.ended) return undefined;
   const known = union(listFailures(suite), listUnreliableTests(context.repo.spec));
+  const isMended = `git diff --quiet --ignore-cr-at-eol -- ${[...caught.fault.keys()].map(quoteWord).join(' ')}`;
   let { tests } = caught;
   for (let round = 0; round < 2 && tests.length <= maxHiddenTests.inAll; round++) {
     const texts = new Map<string, string>();
@@ -196,7 +197,7 @@ async function hideTests(
       const fresh = listFailures(after).filter((name) => !known.includes(name));
       if (fresh.length) return fresh;
       if (![0, suite.result.exitCode].includes(after.result.exitCode)) return undefined;
-      const { result, tests: left } = await run([...mending, testCommand].join('\n'));
+      const { result, tests: left } = await run([...mending, isMended, testCommand].join('\n'));
       const hasTests =
         left?.some(({ outcome }) => outcome === 'passed') ?? /^ok /m.test(result.stdout);
       return result.exitCode === 0 && hasTests ? [] : undefined;
@@ -241,7 +242,7 @@ const requests = [
   'Can you fix it?',
   'Please find the cause and fix it.',
   'Could you track that down and fix it?',
-  'Fix the bug behind this.',
+  'Please put that right.',
 ];
 
 export interface Wording {

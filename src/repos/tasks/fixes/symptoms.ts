@@ -149,6 +149,8 @@ const sentences = [
   'I expected {call} to {should}, but it {does}.',
 ];
 
+const openings = ['I ran this:', 'Take this code:', 'To see the bug, first run this:'];
+
 /** `choice` is any whole number, and picks one of several wordings. */
 export function describeSymptom(
   { lines, right, wrong }: Symptom,
@@ -166,5 +168,6 @@ export function describeSymptom(
   const fill = (text = '') => text.replace(/\{(\w+)\}/g, (_, name: string) => words[name] ?? '');
   if (lines.length === 1) return fill(sentences[choice % sentences.length]);
   const block = ['```' + language, ...lines.slice(0, -1), '```'].join('\n');
-  return `After this:\n\n${block}\n\n${fill(sentences[choice % 3])}`;
+  const opening = openings[choice % openings.length];
+  return `${opening}\n\n${block}\n\nNow ${fill(sentences[choice % 2])}`;
 }
