@@ -1,4 +1,5 @@
 // @module-tag long
+import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -8,6 +9,7 @@ import { openDataset } from '../../src/dataset/dataset.js';
 import { exportHarbor } from '../../src/release/harbor/export.js';
 import { addRepo, editRepoFile } from '../../src/repos/add.js';
 import { storeRepoTasks } from '../../src/repos/tasks/store.js';
+import { trustDataset } from '../../src/trust/reaches.js';
 import {
   card,
   git,
@@ -19,10 +21,11 @@ import {
 } from '../support/datasets.js';
 import { emptyDataset } from './support.js';
 
-async function findFix(from, command) {
+async function findFix(from, fields) {
   const { root } = emptyDataset();
   await addRepo(openDataset(root), { from, name: 'shop', recipe: 'none' });
-  editRepoFile(openDataset(root), 'shop', { test: command });
+  editRepoFile(openDataset(root), 'shop', fields);
+  trustDataset(root);
   const options = { sandbox: 'host', kinds: ['fix' as const], limit: 1 };
   const [task] = await storeRepoTasks(openDataset(root), 'shop', options);
   return { root, task };
@@ -66,7 +69,10 @@ test('a commit is undone, and its subject and a call make the instruction', asyn
     ),
   });
   git(from, 'commit', '-qam', 'Fix labels of padded names by stripping them');
-  const { root, task } = await findFix(from, 'python3 -m unittest');
+  const { root, task } = await findFix(from, {
+    test: 'python3 -m unittest',
+    requires: ['python3'],
+  });
   expect(task.instruction).toMatch(/^Please fix labels of padded names\.\n\n.*`label\(' tea'\)`/);
   expect(task.instruction).toMatch(/returns `' TEA'`/);
   expect(task.values).toMatchObject({
@@ -128,7 +134,7 @@ test('keeps the order', () => {
 });
 `,
   });
-  const { root, task } = await findFix(from, 'node --test');
+  const { root, task } = await findFix(from, { test: 'node --test', requires: ['node'] });
   expect(task.instruction).toContain(
     "const cart = new Cart()\ncart.add('tea')\ncart.add('jam')\n```",
   );
@@ -161,7 +167,9 @@ func TestEdge(t *testing.T) {
 }
 `,
   });
-  const { task } = await findFix(from, 'go test ./...');
+  // With an empty cache, Go would compile its standard library first.
+  const env = { GOCACHE: execFileSync('go', ['env', 'GOCACHE']).toString().trim() };
+  const { task } = await findFix(from, { test: 'go test ./...', requires: ['go'], env });
   expect(task.instruction).toMatch(/`Fits\(5, 5\)`.*returns `false`/);
   expect(task.values.testCommand).toBe('go test -run TestSmall .');
 });
