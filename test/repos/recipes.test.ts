@@ -87,6 +87,7 @@ test.for([
   ['xo && c8 ava && tsd', 'ava'],
   ["nyc tape 'test/**/*.js'", "tape 'test/**/*.js'"],
   ['node --test --experimental-test-coverage test/*.js', 'node --test test/*.js'],
+  ['node --test "test/**/*.js"', 'shopt -s globstar; node --test test/**/*.js'],
   ['vitest --coverage', 'vitest run'],
   ['cross-env NODE_ENV=test mocha --bail test/', 'NODE_ENV=test mocha test/'],
 ])('the script "%s" gives the command "%s"', ([test, command]) => {
@@ -94,11 +95,14 @@ test.for([
 });
 
 test("JavaScript uses the project's package manager, and falls back on npm without its linters", () => {
-  const manifest = { packageManager: 'pnpm@9.1.0+sha1', devDependencies: { xo: '1', ava: '1' } };
+  const manifest = { packageManager: 'pnpm@9.1.0+sha1', devDependencies: { xo: '1', ava: '^7.1' } };
   const recipe = node(manifest, { 'pnpm-lock.yaml': '' });
   expect(recipe.fields.setup).toContain('pnpm@9.1.0 install --frozen-lockfile');
   expect(repair(recipe, 'setup', 'ERR_PNPM_OUTDATED_LOCKFILE').setup).toMatch(
     /delete devDependencies.xo\n.*LOCK.*\nnpm install/,
+  );
+  expect(repair(recipe, 'tests', 'AVA requires Node 99').setup).toContain(
+    "'devDependencies.ava=<7'",
   );
   expect(repair(node(manifest), 'setup', 'code ERESOLVE').setup).toContain('--legacy-peer-deps');
 });

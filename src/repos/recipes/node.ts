@@ -17,6 +17,8 @@ interface NodePlan {
   npmFlags: string[];
   /** The devDependencies that npm is not to install. */
   leftOut: string[];
+  /** A test runner with the range to install instead of the project's, as in `ava=<7`. */
+  olderRunner?: string;
   runsInstallScripts: boolean;
   /** Whether the tests load what `npm run build` makes. */
   builds: boolean;
@@ -86,9 +88,11 @@ function formatRun({ argv }: TestRun, project: Project): string {
       (word) =>
         !optionBesideTests.test(word) && !(program === 'vitest' && /^(run|watch|dev)$/.test(word)),
     )
-    // A glob that the project leaves to the shell stays unquoted.
+    // A glob stays unquoted if the project leaves it to the shell, or if Node 20 would not expand it.
     .map((word) =>
-      /^[\w./*{},-]+$/.test(word) && script.split(' ').includes(word) ? word : quoteWord(word),
+      /^[\w./*{},-]+$/.test(word) && (program === 'node' || script.split(' ').includes(word))
+        ? word
+        : quoteWord(word),
     );
   const settings = project.paths
     .filter((path) => /^(package\.json|(jest|vite(st)?)\.config\.\w+)$/.test(path))
@@ -106,7 +110,8 @@ function formatRun({ argv }: TestRun, project: Project): string {
     words.unshift(isNew ? '--disable-coverage --allow-empty-coverage' : '--no-coverage');
   }
   const variables = script.match(/(?<=^| )[A-Z_]+=('[^']*'|"[^"$`]*"|[\w./:=-]+)(?= )/g) ?? [];
-  return [...variables, program, ...words].join(' ');
+  const globstar = program === 'node' && rest.join().includes('**') ? ['shopt -s globstar;'] : [];
+  return [...globstar, ...variables, program, ...words].join(' ');
 }
 
 function listTestCommands(project: Project): string[] {
@@ -168,7 +173,10 @@ export const node: Language<NodePlan> = {
     };
   },
 
-  write({ frozenInstall, npmFlags, leftOut, runsInstallScripts, builds, tests }, project) {
+  write(
+    { frozenInstall, npmFlags, leftOut, olderRunner, runsInstallScripts, builds, tests },
+    project,
+  ) {
     const { dependencies, devDependencies, optionalDependencies, workspaces } =
       readManifest(project);
     // The tests build again, so that they see an agent's edits.
@@ -186,6 +194,7 @@ export const node: Language<NodePlan> = {
       ? 'npm-shrinkwrap.json'
       : 'package-lock.json';
     const withNpm = [
+      ...(olderRunner ? [`npm pkg set 'devDependencies.${olderRunner}'`] : []),
       ...(leftOut.length
         ? [`npm pkg delete ${leftOut.map((name) => `devDependencies.${name}`).join(' ')}`]
         : []),
@@ -226,6 +235,13 @@ export const node: Language<NodePlan> = {
       change: () => ({ runsInstallScripts: true }) },
     { reason: 'building the project first', sign: /Cannot find module ['"][./]|Failed to resolve entry|valid "main" entry/, stage: 'tests',
       change: (_, __, project) => (mayBuild(project) ? { builds: true } : undefined) },
+    { reason: 'using an older test runner, which this Node can run', stage: 'tests',
+      sign: /node_modules[^]{0,400}(is not a function|does not provide an export named|ERR_UNKNOWN_BUILTIN_MODULE)|requires Node/,
+      change: ({ tests: [test = ''] }, _, project) => {
+        const [runner = ''] = /\b(ava|jest|mocha|vitest)\b/.exec(test) ?? [];
+        const major = /[1-9]\d*/.exec(readManifest(project).devDependencies[runner] ?? '')?.[0];
+        return major ? { olderRunner: `${runner}=<${major}`, frozenInstall: undefined } : undefined;
+      } },
     { reason: 'trying another test command', stage: 'tests',
       change: ({ tests }, _, project) => (tests.length > 1 && listTestFiles(project).length ? { tests: tests.slice(1) } : undefined) },
   ],
