@@ -108,7 +108,7 @@ export async function useEvidence(
     untracked = {},
     commands,
   } = await stageById(project, repo.name, id, options);
-  await withDatasetLock(dataset, () => {
+  withDatasetLock(dataset, () => {
     const both = union(spec.untracked?.both, untracked.both);
     setFields(dataset, pair, {
       situation,

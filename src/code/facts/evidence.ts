@@ -204,12 +204,13 @@ function listPlaces(removal: Removal, edits: EvidenceEdit[], topic?: RegExp) {
   const [plus, minus] = [[...(removal.plus ?? [])], [...(removal.minus ?? [])]];
   for (const { path, before = '', after } of edits) {
     if ([...plus, ...minus].some((place) => place.path === path)) continue;
-    const quote = after === undefined ? undefined : chooseQuote(before, after, topic);
-    if (quote ?? after === undefined) plus.push({ path, ...(quote && { quote }) });
-    else {
-      const added = chooseQuote(after ?? '', before, topic);
-      if (added) minus.push({ path, quote: added });
+    if (after === undefined) {
+      plus.push({ path });
+      continue;
     }
+    const removed = chooseQuote(before, after, topic);
+    const quote = removed ?? chooseQuote(after, before, topic);
+    if (quote) (removed ? plus : minus).push({ path, quote });
   }
   return { plus, minus };
 }

@@ -17,7 +17,7 @@ const commandPatterns: Record<Job, RegExp> = {
   tests:
     /(?<![\w./-])(py\.?test|unittest|nose2|nosetests|jest|vitest|mocha|ava|tap|borp|uvu|karma|rspec|ctest|gotestsum|nextest|trial|rake$|mvnw? .*(verify|package)|gradlew? (build|check)|npm (t|cit|it)\b|(tox|nox)(?!.* (-e|-s|--session)[ =]?["']?(?!py(?!lint|right|proj)|\$|test|3)\w))(?![\w./-])|\s(--)?(unit[-:]?)?tests?([:_-](?!types|lint)[\w:-]+)?(\s|["']?$)|(^|\/)(run[-_]?)?tests?(\.(sh|py|js))?(\s|$)|uses: .*\/workflows\/\S*(\bci\b|test)/,
   linters:
-    /\b(ruff|flake8|pylint|mypy|pyright|black|isort|eslint|prettier|biome|standard$|xo|tsc|gofmt|go vet|golangci|staticcheck|clippy|rubocop|pre-commit|prek|lint(?![-.])|lint-staged|typecheck)\b/,
+    /\b(ruff|flake8|pylint|mypy|pyright|black|isort|eslint|prettier|biome|standard$|xo|tsc|gofmt|go vet|golangci|staticcheck|clippy|rubocop|pre-commit(?!-config)|prek|lint(?![-.])|lint-staged|typecheck)\b/,
 };
 
 const settingOrSetup =
