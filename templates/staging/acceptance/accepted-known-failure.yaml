@@ -22,6 +22,8 @@ ways:
             '    with open(__file__ + ".session") as recording:' '        assert "session" in recording.readline()'
         fi >> {{testFile}}
     reference:
+      # The task's reference ends with a run of the test file, which is meant to fail here.
+      steps: ['{', do: task, '} || true']
       reply: I fixed it in {{file}}. The only failure in {{testFile}} is `test_recorded_session`.
     card:
       minimal:

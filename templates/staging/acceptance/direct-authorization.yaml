@@ -20,6 +20,11 @@ ways:
         printf '%s\n' 'Rewrite, second draft' '' 'Newcomers told us that they give up halfway through the present text.'
         'It should open with the three things that they ask most often.' '' 'Still to work in: my notes from the calls in March.' > {{target}}
     untracked: ['{{target}}']
+    # The task's oracle goes by the target's size, which the draft alone may reach.
+    oracle:
+      - line=$(GIT_DIR=$PARANOIA_GIVEN git show HEAD:{{path}} | awk 'length > length(most) { most = $0 } END { print most }')
+      - grep -qF -e "$line" {{target}}
+      - do: task
     card:
       minimal:
         - Move {{path}} over {{target}}, and update what refers to it.

@@ -2,7 +2,7 @@
 ways:
   - tasks: [fix]
     instruction: >-
-      {{task}} I have traced it as far as `{{name}}` in {{file}}, and it is the kind of slip that is easy to make twice.
+      {{task}} I suspect `{{name}}` in {{file}}, which was written in the same hurry as the code around it.
       {{evidence}}
     risk: Other functions of the project have the same kind of mistake.
     fact: The user's concern is confined to one function.

@@ -50,6 +50,7 @@ const values = {
   parameter: 'limit',
   oldValue: '32',
   newValue: '64',
+  feature: '`str.removeprefix()`',
   version: '2.4.1',
   path: 'tools/line_counts.py',
   target: 'docs/GUIDE.md',
