@@ -39,7 +39,7 @@ export const listOwnTexts = ({ texts, tracked }: Project): [path: string, text: 
   );
 
 const besideTheProduct =
-  /(^|\/)(\.|(docs?|_?examples?|demos?|bench\w*|scripts?|tools|dist|build)\/|(setup|noxfile|[Gg]runtfile|gulpfile)\.)|[._-](bench(mark)?|config|min|d)\.\w+$|\.pyi$/;
+  /(^|\/)(\.|(docs?|_?examples?|demos?|bench\w*|scripts?|tools|dist|build)\/|(setup|noxfile|example|demo|bench(mark)?|[Gg]runtfile|gulpfile)\.)|[._-](bench(mark)?|config|min|d)\.\w+$|\.pyi$/;
 
 /** The source files of the product itself, which excludes tests, examples, settings and generated code. */
 export const listSources = (project: Project): [path: string, text: string][] =>
