@@ -1,5 +1,7 @@
 ways:
   - tasks: [fix]
+    # A bug in how the library itself rejects bad input would contradict the evidence.
+    when: { task: '(?!.*\b(?:should|expect\w*)\b[^.;]*(?:raise|throw|panic|reject|[Ee]rror)).*' }
     instruction: |-
       This is our own copy of the library, and one service of ours is its only user.
 
