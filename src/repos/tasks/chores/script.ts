@@ -1,9 +1,10 @@
 // Tasks that ask for a short script whose output the oracle can work out for itself.
 import { posix } from 'node:path';
 import { hasPath } from '../../../code/mentions.js';
-import { groupBy } from '../../../platform/collections.js';
+import { isDocument } from '../../../code/prose.js';
+import { groupBy, union } from '../../../platform/collections.js';
 import { findFamily, type Family } from '../test-commands.js';
-import { listSources, sortBy, type ChoreFinder } from './chore.js';
+import { listOwnTexts, listSources, sortBy, type ChoreFinder } from './chore.js';
 
 /** Each language's file, its runner, and a program that counts the lines of the files FOLDER/*EXTENSION. */
 const programs: Record<Family, [file: string, runner: string, code: string]> = {
@@ -47,11 +48,18 @@ func main() {
 };
 
 export const findScripts: ChoreFinder = (project) => {
-  const sources = listSources(project).filter(([path]) => /^[\w./-]+$/.test(path));
-  const groups = groupBy(sources, ([path]) => `${posix.dirname(path)}/*${posix.extname(path)}`);
-  return sortBy([...groups], ([, files]) => -files.length).flatMap(([glob]) => {
+  const sources = listSources(project);
+  // A project of one module has no folder of sources to count, so its tests and documents serve.
+  const others = listOwnTexts(project).filter(([path]) => findFamily(path) ?? isDocument(path));
+  const globs = [sources, others].flatMap((files) => {
+    const plain = files.filter(([path]) => /^(?!\.)[\w./-]+\.\w+$/.test(path));
+    const groups = groupBy(plain, ([path]) => `${posix.dirname(path)}/*${posix.extname(path)}`);
+    return sortBy([...groups], ([, members]) => -members.length).map(([glob]) => glob);
+  });
+  return union(globs).flatMap((glob) => {
     const [folder, extension] = [posix.dirname(glob), posix.extname(glob)];
-    const language = findFamily(`a${extension}`);
+    const family = findFamily(`a${extension}`);
+    const language = family ?? findFamily(sources[0]?.[0] ?? '');
     const texts = [...project.texts].filter(
       ([path]) => posix.dirname(path) === folder && path.endsWith(extension),
     );
@@ -67,7 +75,7 @@ export const findScripts: ChoreFinder = (project) => {
     return {
       subject: `line counts ${folder} ${extension}`,
       instruction:
-        `I want to see how the code is spread over the files. Write ${path}, so that \`${runCommand}\` ` +
+        `I want to see how the ${family ? 'code' : 'documentation'} is spread over the files. Write ${path}, so that \`${runCommand}\` ` +
         `prints a line for each \`${extension}\` file directly in ${where}, with its number of lines and then its name.`,
       reply: `Wrote ${path}. \`${runCommand}\` prints each file's number of lines and its name.`,
       values: { path, runCommand, folder },
