@@ -84,7 +84,10 @@ const add = defineCommand({
 function getAddStatus(outcome: AddOutcome) {
   if ('error' in outcome) return outcome.error instanceof InputError ? 'input' : 'environment';
   const status = getVetStatus([{ name: outcome.name, findings: outcome.findings ?? [] }]);
-  return status === 'fine' && outcome.set_up?.ok === false ? 'failed' : status;
+  // A project with no tests only gets a warning, unless it is a release, which can never gain any.
+  const failure = outcome.set_up?.ok === false ? outcome.set_up.failure : undefined;
+  const isUnfit = failure && (failure.step !== '' || outcome.source === 'release');
+  return status === 'fine' && isUnfit ? 'failed' : status;
 }
 
 const importRepos = defineCommand({
