@@ -276,9 +276,10 @@ export async function makeFixTask(
   for (const symptom of caught.symptoms.slice(0, examples + 1)) {
     const isWanted = !reports.length || (reports.length < examples && symptom.lines.length === 1);
     if (isWanted && (await isReproducible(session, caught, symptom)))
-      reports.push(describeSymptom(symptom, language, reports.length ? reports.length : choice));
+      reports.push(describeSymptom(symptom, language, examples > 1 ? 0 : choice));
   }
-  const symptom = reports.join(' ');
+  const isList = reports.length > 1 && !reports[0]?.includes('\n');
+  const symptom = isList ? reports.map((report) => `- ${report}`).join('\n') : reports.join(' ');
   const instruction = opening
     ? `${opening}\n\n${symptom}`
     : `${symptom} ${requests[choice % requests.length]}`;
