@@ -86,7 +86,7 @@ export function toOpening(subject: string): string {
     .replace(/,? (by|using|via|instead of|and (add|update)\w* tests?)\b.*|\.$/i, '')
     .trim();
   const [, verb, rest] =
-    /^(fix|handle|support|allow|correct|accept|reject|preserve|keep|prevent|avoid|ignore|add|make|do not|don't)(?:e?[sd])? (.{8,})/i.exec(
+    /^(fix|handle|skip|drop|stop|respect|treat|escape|require|support|allow|correct|accept|reject|preserve|keep|prevent|avoid|ignore|add|make|do not|don't)(?:e?[sd])? (.{8,})/i.exec(
       text,
     ) ?? [];
   if (!verb || !rest || /\b(tests?|typo|lint|coverage|comments?|docs?)\b|\{\{/i.test(rest))
