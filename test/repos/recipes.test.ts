@@ -112,3 +112,8 @@ test('Go tests each module, and fetches a newer toolchain only if it must', () =
   expect(recipe.fields.test).toMatch(/cd a && go test.*\n.*cd b && go test/);
   expect(repair(recipe, 'setup', 'go.mod requires go >= 1.99').env.GOTOOLCHAIN).toBe('go1.99.0');
 });
+
+test("a file of tape's tests is run by tape", () => {
+  const manifest = { scripts: { test: 'node test/a.js' }, devDependencies: { tape: '5' } };
+  expect(node(manifest).fields.test).toBe('tape test/a.js');
+});

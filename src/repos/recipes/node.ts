@@ -110,8 +110,10 @@ function formatRun({ argv }: TestRun, project: Project): string {
     words.unshift(isNew ? '--disable-coverage --allow-empty-coverage' : '--no-coverage');
   }
   const variables = script.match(/(?<=^| )[A-Z_]+=('[^']*'|"[^"$`]*"|[\w./:=-]+)(?= )/g) ?? [];
+  // A file of tape's tests also runs by itself, but only the runner reports their names.
+  const isTape = program === 'node' && 'tape' in devDependencies && rest.every(holdsTests);
   const globstar = program === 'node' && rest.join().includes('**') ? ['shopt -s globstar;'] : [];
-  return [...globstar, ...variables, program, ...words].join(' ');
+  return [...globstar, ...variables, isTape ? 'tape' : program, ...words].join(' ');
 }
 
 function listTestCommands(project: Project): string[] {
