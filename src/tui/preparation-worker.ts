@@ -83,7 +83,7 @@ async function work(): Promise<unknown> {
     });
   }
   const settings = { ...options, onEvent: onAddEvent };
-  if (action === 'set up') return reportSetUp(await setUpRepo(dataset, subject, settings));
+  if (action === 'set up') return setUpRepo(dataset, subject, settings).then(reportSetUp);
   const commit = /^(\w+:\/\/|git@)/.test(subject) ? 'HEAD' : undefined;
   return addRepos(dataset, [subject], { ...settings, commit });
 }

@@ -95,14 +95,18 @@ export class Preparation {
       action,
       subject,
     };
-    const worker = new Worker(bundled('dist/preparation-worker.js'), { workerData });
+    // A sandbox's pipes are opened as files but closed as sockets. A thread that tracked its files
+    // would close their numbers again as it ended, when they may belong to another thread.
+    const options = { workerData, trackUnmanagedFds: false };
+    const worker = new Worker(bundled('dist/preparation-worker.js'), options);
     work.step = { add: 'fetching', 'set up': 'starting', propose: 'searching' }[action];
     host.redraw();
     signal.addEventListener('abort', () => worker.postMessage('cancel'));
     worker.on('message', ({ lines = [], hasProposal, ...fields }: PreparationUpdate) => {
       Object.assign(work, fields, { log: [...work.log, ...lines] });
       if (hasProposal) work.proposals++;
-      if (!hasProposal && !fields.name) return host.redraw();
+      host.redraw();
+      if (!hasProposal && !fields.name) return;
       host.markFilesChanged();
       host.recount();
     });

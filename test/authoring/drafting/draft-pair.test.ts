@@ -58,7 +58,8 @@ test('the command drafts a passing pair, and says who and what wrote it', async 
 });
 
 test('a template gives the oracle, and findings go back until none is left', async () => {
-  const { 'oracle/run.sh': _, ...files } = { ...howdy, ...steering };
+  const files = { ...howdy, ...steering };
+  delete files['oracle/run.sh'];
   const hidden = { 'oracle/tests/test/hidden_test.sh': howdy['oracle/run.sh'] };
   const { draft, prompt, path } = await drafting([
     callTools(...toWrites(files), ['check']),
