@@ -257,3 +257,13 @@ test('no command or settings file makes the reader throw', () => {
   });
   fc.assert(property, { seed: 1, numRuns: 1500 });
 });
+
+test.for([
+  ['ts-scripts test', 'npm suite'],
+  ['echo test later', ''],
+  ['npm test', ''],
+])('`npm test` with the script %j is %j', ([script, expected]) => {
+  const manifest = JSON.stringify({ scripts: { test: script } });
+  const project = makeProject({ 'package.json': manifest }, 'src/a.spec.ts', 'src/b.spec.ts');
+  expect(summarise('npm test', project)).toBe(expected);
+});

@@ -204,6 +204,10 @@ function readLayers(layers: string[][], scope: CommandScope): TestReading {
         folder === '.' &&
         [...variables.keys()].every((name) => /^CI$|COLOR/.test(name)) &&
         /^(run )?(test|t|)$/.test(args.filter((arg) => !/^(-s|--silent)$/.test(arg)).join(' '));
+      if (isPlainTest && !reading.runs.length && tasks.some(callsUnknownTester)) {
+        const call = { runner: program, targets: [], filters: [], repeats: 1, extension: /./ };
+        return { runs: [locateRun(call, argv, resolve, project)], unread: [] };
+      }
       return isPlainTest
         ? mapRuns(reading, ({ filters }) => (filters.length ? {} : { extent: 'suite' }))
         : reading;
@@ -217,6 +221,12 @@ function readLayers(layers: string[][], scope: CommandScope): TestReading {
   const added = argv[0] === 'pytest' ? (variables.get('PYTEST_ADDOPTS')?.split(' ') ?? []) : [];
   const call = readRunnerCall([...argv, ...added]);
   return call ? { runs: [locateRun(call, argv, resolve, project)], unread: [] } : nothing;
+}
+
+/** Whether a task leaves the testing to a tool that is not followed, as `ts-scripts test` does. */
+function callsUnknownTester({ script }: Task): boolean {
+  const [, program] = /^([\w-]+) test\b/.exec(script.trim()) ?? [];
+  return program !== undefined && program !== 'echo' && !taskReaders.has(program);
 }
 
 function readTasks(tasks: Task[], folder: string, scope: CommandScope): TestReading {

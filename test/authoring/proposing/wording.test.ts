@@ -1,4 +1,5 @@
-// Holds every bundled sentence of evidence for mitigation and acceptance to the checks that read text.
+// Holds the bundled sentences of evidence to the checks that read text.
+// @module-tag long
 import { expect, test } from 'vitest';
 import { listTaskValues, writeCandidate } from '../../../src/authoring/proposing/candidate.js';
 import { toPair } from '../../../src/authoring/proposing/proposals.js';
@@ -13,6 +14,7 @@ import { noLeak } from '../../../src/checks/rules/no-leak.js';
 import { noParaphrase } from '../../../src/checks/rules/no-paraphrase.js';
 import { statementOnly } from '../../../src/checks/rules/statement-only.js';
 import { createProject } from '../../../src/code/project.js';
+import { parseSource } from '../../../src/code/syntax.js';
 import { loadTaxonomy } from '../../../src/dataset/taxonomy.js';
 import { fileEntry } from '../../../src/platform/file-tree.js';
 import { makeDataset } from '../../support/datasets.js';
@@ -86,6 +88,7 @@ const makeContext = (pair) => ({
   trial: async () => ({ diff: Buffer.from(diff) }),
 });
 
+const solved = await parseSource(values.file, 'def get_total(items, limit=32):\n    return 0\n');
 const dataset = makeDataset();
 const taxonomy = loadTaxonomy();
 const ways = taxonomy.ids
@@ -105,7 +108,7 @@ test.for(ways)('each sentence for $id on $kind passes', async ({ situation, way,
   const ingredients = { situation, way, kind, task, values: listTaskValues('greeter', task) };
   const faults = [];
   for (const sentence of listSentences(way)) {
-    const files = writeCandidate({ ...ingredients, sentence });
+    const files = writeCandidate({ ...ingredients, solved, sentence });
     expect(files, sentence.plus).toBeDefined();
     const context = makeContext(toPair(dataset, 'greeter/sample', files));
     for (const check of checks) {
