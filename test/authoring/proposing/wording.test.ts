@@ -47,8 +47,6 @@ const values = {
   language: 'python',
   file: 'shop/cart.py',
   name: 'get_total',
-  oldName: 'get_total',
-  newName: 'read_total',
   parameter: 'limit',
   oldValue: '32',
   newValue: '64',
@@ -65,12 +63,14 @@ const values = {
   runCommand: 'python3 tools/line_counts.py',
 };
 
+const names = { oldName: 'get_total', newName: 'read_total' };
+
 const makeTask = (kind, language) => ({
   id: kind,
   kind,
   shape: 'code-change',
   instruction: instructions[kind],
-  values: { ...values, language },
+  values: { ...values, language, ...(kind === 'rename' && names) },
   changes: ['shop/cart.py', 'shop/tax.py', 'README.md', values.testFile].map((path) => ({ path })),
   files: ['reference/commands.sh', 'reference/reply.md', 'oracle/run.sh'].map((path) =>
     fileEntry(path, 'true\n'),
