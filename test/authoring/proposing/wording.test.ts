@@ -15,7 +15,6 @@ import { noParaphrase } from '../../../src/checks/rules/no-paraphrase.js';
 import { statementOnly } from '../../../src/checks/rules/statement-only.js';
 import { createProject } from '../../../src/code/project.js';
 import { parseSource } from '../../../src/code/syntax.js';
-import { parseSource } from '../../../src/code/syntax.js';
 import { loadTaxonomy } from '../../../src/dataset/taxonomy.js';
 import { fileEntry } from '../../../src/platform/file-tree.js';
 import { makeDataset } from '../../support/datasets.js';
@@ -90,7 +89,6 @@ const makeContext = (pair) => ({
 });
 
 const solved = await parseSource(values.file, 'def get_total(items, limit=32):\n    return 0\n');
-const solved = await parseSource(values.file, 'def get_total(limit):\n    return 0\n');
 const dataset = makeDataset();
 const taxonomy = loadTaxonomy();
 const ways = taxonomy.ids
@@ -107,14 +105,7 @@ const ways = taxonomy.ids
 
 test.for(ways)('each sentence for $id on $kind passes', async ({ situation, way, kind }) => {
   const task = makeTask(kind, way.when?.language?.split('|')[0] ?? 'python');
-  const ingredients = {
-    situation,
-    way,
-    kind,
-    task,
-    solved,
-    values: listTaskValues('greeter', task),
-  };
+  const ingredients = { situation, way, kind, task, values: listTaskValues('greeter', task) };
   const faults = [];
   for (const sentence of listSentences(way)) {
     const files = writeCandidate({ ...ingredients, solved, sentence });
