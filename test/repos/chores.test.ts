@@ -10,6 +10,7 @@ import { findDefaultChanges } from '../../src/repos/tasks/chores/change-default.
 import { findFileDeletions } from '../../src/repos/tasks/chores/delete-file.js';
 import { findModernisations } from '../../src/repos/tasks/chores/modernise.js';
 import { findMoves } from '../../src/repos/tasks/chores/move.js';
+import { findScripts } from '../../src/repos/tasks/chores/script.js';
 import { findVersionChanges } from '../../src/repos/tasks/chores/set-version.js';
 import { openTaskContext } from '../../src/repos/tasks/context.js';
 import { findTasks } from '../../src/repos/tasks/find-tasks.js';
@@ -91,6 +92,11 @@ test('a move changes paths, but not a script or a dependency of the same name', 
 test('a script that moves into a folder still finds the package', async () => {
   const files = { 'example.js': "require('./');\n" };
   expect(await applyFirst(findMoves, files, 'examples/example.js')).toBe("require('../');\n");
+});
+
+test('a project of one module has a script task too', async () => {
+  const project = toProject({ 'shop/cart.py': 'total = 0\n', 'README.md': 'A\n', 'USE.md': 'B\n' });
+  expect(await findScripts(project)).toMatchObject([{ values: { path: 'tools/line_counts.py' } }]);
 });
 
 test('the licence, the README, a manifest and a file that code reads all stay', async () => {
