@@ -8,6 +8,7 @@ import { checkPairs } from '../../src/checks/check-pairs.js';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { exportHarbor } from '../../src/release/harbor/export.js';
 import { addRepo, editRepoFile } from '../../src/repos/add.js';
+import { toOpening } from '../../src/repos/tasks/fixes/history.js';
 import { storeRepoTasks } from '../../src/repos/tasks/store.js';
 import { trustDataset } from '../../src/trust/reaches.js';
 import {
@@ -21,14 +22,14 @@ import {
 } from '../support/datasets.js';
 import { emptyDataset } from './support.js';
 
-async function findFix(from, fields) {
+async function findFix(from, fields, search = {}) {
   const { root } = emptyDataset();
   await addRepo(openDataset(root), { from, name: 'shop', recipe: 'none' });
   editRepoFile(openDataset(root), 'shop', fields);
   trustDataset(root);
-  const options = { sandbox: 'host', kinds: ['fix' as const], limit: 1 };
-  const [task] = await storeRepoTasks(openDataset(root), 'shop', options);
-  return { root, task };
+  const options = { sandbox: 'host', kinds: ['fix' as const], limit: 1, ...search };
+  const tasks = await storeRepoTasks(openDataset(root), 'shop', options);
+  return { root, task: tasks[0], tasks };
 }
 
 function startPair(root, task) {
@@ -105,6 +106,107 @@ test('a commit is undone, and its subject and a call make the instruction', asyn
   await expect(exportHarbor(openDataset(root), join(scratch(), 'tasks'))).rejects.toThrow(
     'has no file ../repo.yaml',
   );
+});
+
+const python = { test: 'python3 -m unittest', requires: ['python3'] };
+
+/** Each step is a commit's subject, the whole of shop.py, and perhaps the body of a new test. */
+function makeHistory(first, ...steps) {
+  let tests = pythonTests().replace('from shop', 'import shop\nfrom shop');
+  const from = makeRepository({ 'shop.py': first, 'test_shop.py': tests });
+  const commits = steps.map(([subject, source, body], index) => {
+    if (body) tests += `\n    def test_${index}(self):\n${body.replace(/^/gm, '        ')}\n`;
+    writeFiles(from, { 'shop.py': source, 'test_shop.py': tests });
+    git(from, 'commit', '-qam', subject);
+    return execFileSync('git', ['rev-parse', 'HEAD'], { cwd: from }).toString().trim();
+  });
+  return { from, commits };
+}
+
+const plain = 'def label(name):\n    return name.upper()\n';
+const stripping = plain.replace('name.', 'name.strip().');
+const padded = 'self.assertEqual(label(" tea"), "TEA")';
+
+test('comments, new functions and chores use up no tries, and nearby changes do not matter', async () => {
+  const around = (source, value) => `A = ${value}\n${source}\nB = ${value}\n`;
+  const fixed = around(stripping, 2);
+  const noted = `${fixed}\n\n\n# A note.\n`;
+  const grown = `${noted}\n\n\ndef price():\n    return 1\n`;
+  const { from, commits } = makeHistory(
+    around(plain, 1),
+    ['Accept padded names', around(stripping, 1), padded],
+    ['Raise the constants', fixed],
+    ['Fix a note', noted, 'pass'],
+    ['Fix the missing price', grown, 'self.assertEqual(shop.price(), 1)'],
+    ['Fix lint errors', `${grown}\n\n\nC = 3\n`, 'pass'],
+  );
+  const steps: string[] = [];
+  const { task } = await findFix(from, python, { onStep: (step) => steps.push(step) });
+  expect(task.values.commit).toBe(commits[0]);
+  expect(steps.filter((step) => step.startsWith('undoing'))).toHaveLength(1);
+});
+
+test('the search goes on after four commits that no test catches', async () => {
+  const withConstants = (count) =>
+    stripping + Array.from({ length: count }, (_, at) => `\n\n\nC${at} = 1\n`).join('');
+  const { from, commits } = makeHistory(
+    plain,
+    ['Fix padded names', stripping, padded],
+    ...[1, 2, 3, 4].map((count) => ['Fix a constant', withConstants(count), 'pass']),
+  );
+  expect((await findFix(from, python)).task.values.commit).toBe(commits[0]);
+});
+
+test('a fault that no plain call shows is told by its test, without the comments', async () => {
+  const body = `# It has to copy the stock, or else be destructive.
+stock = ["tea", "jam"]
+shop.last(stock)
+self.assertEqual(len(stock), 2)`;
+  const { from } = makeHistory(`${plain}\n\ndef last(items):\n    return items.pop()\n`, [
+    'Keep the items of the caller',
+    `${plain}\n\ndef last(items):\n    # Popping is destructive.\n    return list(items).pop()\n`,
+    body,
+  ]);
+  const { root, task } = await findFix(from, python);
+  expect(task.instruction).toBe(`Please keep the items of the caller.
+
+This test should pass, but it fails:
+
+\`\`\`python
+def test_0(self):
+    stock = ["tea", "jam"]
+    shop.last(stock)
+    self.assertEqual(len(stock), 2)
+\`\`\``);
+  expect(task.values.doubt).toBeUndefined();
+  startPair(root, task);
+  await expectToPass(root, ['oracle-fails-before', 'oracle-passes-after']);
+});
+
+test('a task whose tests miss half of the fix comes last and says so, and a quick search drops it', async () => {
+  const sizes = (value) =>
+    ['width', 'height'].map((name) => `\n\ndef ${name}(size):\n    return ${value}\n`).join('');
+  const { from, commits } = makeHistory(
+    plain + sizes('size'),
+    ['Fix padded names', stripping + sizes('size'), padded],
+    ['Fix negative sizes', stripping + sizes('abs(size)'), 'self.assertEqual(shop.width(-2), 2)'],
+  );
+  const { tasks } = await findFix(from, python, { limit: 2 });
+  expect(tasks.map(({ values }) => [values.commit, values.doubt])).toEqual([
+    [commits[0], undefined],
+    [commits[1], 'its tests also pass a broken or partial fix of shop.py'],
+  ]);
+  const quick = await findFix(from, python, { limit: 2, thorough: false });
+  expect(quick.tasks.flatMap(({ values }) => values.commit ?? [])).toEqual([commits[0]]);
+});
+
+test.each([
+  ['Fix #7: Handle key=None in _Shelf.', 'Please fix this bug.'],
+  ['Add nil check to Cart.Equal', 'Please fix this bug.'],
+  ['Fix for empty carts (#12)', 'Please fix empty carts.'],
+  ['Cart.drop() returns the items.', 'Please see that Cart.drop() returns the items.'],
+])('the subject "%s" opens with "%s"', (subject, opening) => {
+  expect(toOpening(subject)).toBe(opening);
 });
 
 test('a slip in a JavaScript class is shown by the calls that lead up to it', async () => {

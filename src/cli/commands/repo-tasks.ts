@@ -32,8 +32,15 @@ export const repoTasksCommand = defineCommand({
     const problems: string[] = [];
     function onTask(task: StoredTask) {
       tasks.push(task);
-      const heading = [marks.pass, ` ${task.repo} ${task.id} `, styled('dim', `(${task.shape})`)];
+      const { commit, doubt } = task.values;
+      const about = `(${task.shape}${commit ? `, undoes ${commit.slice(0, 8)}` : ''})`;
+      const heading = [
+        doubt ? marks.warn : marks.pass,
+        ` ${task.repo} ${task.id} `,
+        styled('dim', about),
+      ];
       terminal.print(heading, indent(task.instruction, '    '));
+      if (doubt) terminal.print(`  Read this task before you use it: ${doubt}.`);
     }
     let status: 'fine' | 'input' | 'environment' = 'fine';
     for (const name of args.names) {

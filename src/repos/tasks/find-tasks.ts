@@ -9,10 +9,10 @@ import type { RepoTask, TaskFinder, TaskKind } from './task.js';
 /** A bug that the project really had comes before a planted one. */
 const fixFinder: TaskFinder = {
   kind: 'fix',
-  async *find(context, near, onlyNear) {
+  async *find(context, near, onlyNear, thorough) {
     // Hidden tests come from the pinned source, and code inside an image has none.
     if (context.repo.source.kind === 'image') return;
-    yield* findHistoryTasks(context, near);
+    yield* findHistoryTasks(context, near, thorough);
     yield* findPlantedTasks(context, near, onlyNear);
   },
 };
@@ -26,17 +26,22 @@ export interface TaskSearch {
   near?: string[];
   /** Spends no trial on a task that touches none of `near`. */
   onlyNear?: boolean;
+  /**
+   * Tries more commits, lets an instruction quote failing tests, and keeps a task that may be
+   * unsound, with the reason in its value `doubt`. It is the default when tasks are stored.
+   */
+  thorough?: boolean;
   limit?: number;
 }
 
 /** Yields tasks that were tried out in a sandbox. No work is done for a task until it is asked for. */
 export async function* findTasks(
   context: TaskContext,
-  { kinds, near = [], onlyNear = false, limit = Infinity }: TaskSearch = {},
+  { kinds, near = [], onlyNear = false, thorough = false, limit = Infinity }: TaskSearch = {},
 ): AsyncGenerator<RepoTask> {
   const finders = kinds?.flatMap((kind) => taskFinders.filter((finder) => finder.kind === kind));
   const searches = (finders ?? taskFinders).map((finder) =>
-    finder.find(context, near, onlyNear)[Symbol.asyncIterator](),
+    finder.find(context, near, onlyNear, thorough)[Symbol.asyncIterator](),
   );
   const ids = new Set<string>();
   for (let search = searches.shift(); search && ids.size < limit; search = searches.shift()) {

@@ -31,6 +31,7 @@ export async function storeRepoTasks(
   const tasks: StoredTask[] = [];
   for await (const { id: stem, files, ...task } of findTasks(context, {
     ...options,
+    thorough: options.thorough ?? true,
     limit: options.limit ?? 12,
   })) {
     const texts = Object.fromEntries(files.map(({ path, content }) => [path, content.toString()]));

@@ -27,9 +27,14 @@ export interface TaskFinder {
   /**
    * Yields the best tasks first, and tries each out only when it is asked for. `near` holds paths,
    * folders and names of functions, and tasks that touch those should come first. With
-   * `onlyNear`, no others are tried.
+   * `onlyNear`, no others are tried. `thorough` is as in `TaskSearch`.
    */
-  find(context: TaskContext, near: string[], onlyNear: boolean): AsyncIterable<RepoTask>;
+  find(
+    context: TaskContext,
+    near: string[],
+    onlyNear: boolean,
+    thorough: boolean,
+  ): AsyncIterable<RepoTask>;
 }
 
 export interface TaskParts extends Pick<RepoTask, 'kind' | 'shape' | 'instruction' | 'changes'> {

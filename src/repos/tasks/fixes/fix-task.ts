@@ -21,6 +21,7 @@ import {
   findSymptoms,
   hasSameOutcome,
   listExamples,
+  quoteTests,
   type Example,
   type Symptom,
 } from './symptoms.js';
@@ -49,10 +50,11 @@ export interface CaughtFault {
 /** A fault that more tests catch is too plain to be a task, and hiding them would gut the suite. */
 const maxHiddenTests = { inFile: 6, inAll: 10 };
 
-/** Returns undefined if the file does not pass, or makes no call that could show a symptom. */
+/** Returns undefined if the file does not pass, or with `needsCall` if it makes no call to quote. */
 export async function readBaseline(
   session: Session,
   testFile: string,
+  needsCall = true,
 ): Promise<Baseline | undefined> {
   const { language, options } = session.context;
   options.onStep?.(`recording the calls of ${testFile}`);
@@ -61,17 +63,18 @@ export async function readBaseline(
   const seconds = 10 + (3 * (performance.now() - start)) / 1000;
   if (!language || run.result.exitCode !== 0) return undefined;
   const examples = listExamples(events, language);
-  return examples.size ? { testFile, language, run, examples, seconds } : undefined;
+  return examples.size || !needsCall ? { testFile, language, run, examples, seconds } : undefined;
 }
 
 const toEntries = (texts: Iterable<[string, string]>) =>
   [...texts].map(([path, text]) => fileEntry(path, text));
 
-/** Returns undefined unless a few of the file's tests catch the fault, and a call shows it. */
+/** Returns undefined unless a few of the file's tests catch the fault, and with `needsCall` a call shows it. */
 export async function tryFault(
   session: Session,
   baseline: Baseline,
   fault: Fault,
+  needsCall = true,
 ): Promise<CaughtFault | undefined> {
   const { testFile, seconds, language } = baseline;
   const run = await withFiles(session, toEntries(fault), () =>
@@ -79,7 +82,7 @@ export async function tryFault(
   );
   const failures = listFailures(run);
   const symptoms = findSymptoms(baseline.examples, listExamples(run.events, language));
-  if (run.result.ended || !failures.length || !symptoms.length) return undefined;
+  if (run.result.ended || !failures.length || (needsCall && !symptoms.length)) return undefined;
   const tests = await findTestNodes(session.context.project, failures, testFile);
   if (!tests?.length || tests.length > maxHiddenTests.inFile) return undefined;
   return { fault, baseline, failures, tests, symptoms };
@@ -105,8 +108,8 @@ async function isReproducible(
   );
 }
 
-/** Whether the tests fail each broken or partial mend that the checks of a pair would try. */
-async function rejectsWrongMends(
+/** Says why not, unless the tests fail each broken or partial mend that a pair's checks would try. */
+async function findDoubt(
   session: Session,
   command: string,
   seconds: number,
@@ -124,12 +127,13 @@ async function rejectsWrongMends(
       .filter((text) => hasParts || text !== mend.before)
       .map((text) => fileEntry(path, text)),
   );
-  if (versions.length > 10) return false;
+  if (versions.length > 10) return 'the fix has too many parts to try its tests on each';
   for (const version of versions) {
     const { result } = await withFiles(session, [version], () => session.run(command, seconds));
-    if (result.exitCode === 0) return false;
+    if (result.exitCode === 0)
+      return `its tests also pass a broken or partial fix of ${version.path}`;
   }
-  return true;
+  return undefined;
 }
 
 /**
@@ -224,8 +228,8 @@ export function nameFunction(node: SyntaxNode): string | undefined {
 /** The function that a mend changes, and the parameter that its changed lines use or else its first. */
 function describePlace({ tree, hunks: [hunk], after }: TextChange) {
   const first = tree && hunk && listNodes(tree.root).find(({ start }) => start >= hunk.span.start);
-  const owner =
-    first && findAncestor(first, (node) => isFunction(node) && Boolean(nameFunction(node)));
+  const isNamed = (node: SyntaxNode) => isFunction(node) && Boolean(nameFunction(node));
+  const owner = first && (isNamed(first) ? first : findAncestor(first, isNamed));
   if (!owner) return {};
   const parameters = (getField(owner, 'parameters')?.children ?? [])
     .flatMap(({ type, text }) => (type === 'comment' ? [] : (/^[a-z]\w*/i.exec(text) ?? [])))
@@ -245,20 +249,24 @@ const requests = [
   'Please put that right.',
 ];
 
-export interface Wording {
+export interface FixOptions {
   /** The sentence that opens the instruction. Without one, the instruction ends with a request. */
   opening?: string;
   /** How many symptoms to give at most. */
   examples?: number;
   /** Whether the instruction gives all that these hidden tests need. */
   isEnough?: (instruction: string, tests: TestNode[]) => boolean;
+  /** Quotes the failing tests where no call shows the fault, and keeps a task that has a `doubt`. */
+  thorough?: boolean;
+  /** The commit that the fault undoes. */
+  commit?: string;
 }
 
 /** Returns undefined if the fault fails one of the proofs. */
 export async function makeFixTask(
   session: Session,
   caught: CaughtFault,
-  { opening, examples = 1, isEnough = () => true }: Wording = {},
+  { opening, examples = 1, isEnough = () => true, thorough, commit }: FixOptions = {},
 ): Promise<RepoTask | undefined> {
   const { context } = session;
   const { project, testFiles } = context;
@@ -278,20 +286,31 @@ export async function makeFixTask(
     if (isWanted && (await isReproducible(session, caught, symptom)))
       reports.push(describeSymptom(symptom, language, examples > 1 ? 0 : choice));
   }
+  const ownCommand = context.testCommand(testFile);
+  const quote = !reports.length && thorough && quoteTests(caught.tests, language);
+  if (quote) {
+    // So far the tests have failed only under the recorder.
+    const plain = await withFiles(session, toEntries(caught.fault), () =>
+      session.run(ownCommand, seconds),
+    );
+    if (caught.failures.every((name) => listFailures(plain).includes(name)))
+      reports.push(quote.text);
+  }
   const isList = reports.length > 1 && !reports[0]?.includes('\n');
   const symptom = isList ? reports.map((report) => `- ${report}`).join('\n') : reports.join(' ');
   const instruction = opening
     ? `${opening}\n\n${symptom}`
     : `${symptom} ${requests[choice % requests.length]}`;
   if (!symptom || !isEnough(instruction, caught.tests)) return undefined;
-  const ownCommand = context.testCommand(testFile);
-  if (!(await rejectsWrongMends(session, ownCommand, seconds, mends, instruction)))
-    return undefined;
+  let doubt = await findDoubt(session, ownCommand, seconds, mends, instruction);
+  if (doubt && !thorough) return undefined;
 
   const planting = mends.map(([path, { before, after }]) => toEditCommand(path, after, before));
   const mending = mends.map(([path, { before, after }]) => toEditCommand(path, before, after));
   const hidden = await hideTests(context, caught, [...planting, ...removals], mending);
   if (!hidden || !isEnough(instruction, hidden.tests)) return undefined;
+  if (quote && quote.count < hidden.tests.length)
+    doubt ??= 'its hidden tests may ask for more than the instruction quotes';
 
   const { name, parameter } = describePlace(mend);
   const passed = run.tests?.flatMap((test) => (test.outcome === 'passed' ? test.name : [])) ?? [];
@@ -324,6 +343,8 @@ export async function makeFixTask(
       testFile,
       testCommand,
       symptom,
+      commit,
+      doubt,
       line: String(mend.hunks[0]?.line),
     },
     changes: mends.map(([path, { hunks }]) => ({

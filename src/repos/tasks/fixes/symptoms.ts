@@ -1,10 +1,12 @@
-// Turns recorded calls into short scripts, and words how a fault changes what such a script gives.
+// Words how a fault shows: by a short script made of recorded calls, or else by a failing test.
 import { findLeakingTerms } from '../../../checks/wording.js';
+import { blankComments } from '../../../code/edits.js';
 import { memo } from '../../../platform/cache.js';
 import { union } from '../../../platform/collections.js';
 import { findFreeName } from '../../../platform/text.js';
 import type { Family } from '../test-commands.js';
 import type { CallEvent } from './calls.js';
+import type { TestNode } from './hide-tests.js';
 
 /** A few lines that a user could type, and what the last of them gave. */
 export interface Example {
@@ -170,4 +172,27 @@ export function describeSymptom(
   const block = ['```' + language, ...lines.slice(0, -1), '```'].join('\n');
   const opening = openings[choice % openings.length];
   return `${opening}\n\n${block}\n\nNow ${fill(sentences[choice % 2])}`;
+}
+
+const maxQuotedLines = 40;
+
+/** Quotes as many failing tests as fit, without their comments, which may explain the fix. */
+export function quoteTests(tests: TestNode[], language: Family) {
+  let length = 0;
+  const quotes = tests
+    .map(({ tree, node }) => {
+      const text = blankComments(tree).slice(tree.text.lastIndexOf('\n', node.start) + 1, node.end);
+      const lines = text.split('\n').flatMap((line) => line.trimEnd() || []);
+      const margin = text.search(/\S/);
+      return lines.map((line) => line.slice(Math.min(margin, line.search(/\S/))));
+    })
+    .sort((a, b) => a.length - b.length)
+    .filter((lines) => (length += lines.length) <= maxQuotedLines);
+  const code = quotes.map((lines) => lines.join('\n')).join('\n\n');
+  if (!code || /```|\{\{/.test(code) || findLeakingTerms(code).length) return undefined;
+  const opening =
+    quotes.length > 1
+      ? 'These tests should pass, but they fail:'
+      : 'This test should pass, but it fails:';
+  return { text: [`${opening}\n`, '```' + language, code, '```'].join('\n'), count: quotes.length };
 }
