@@ -29,6 +29,7 @@ require_output() (
 )
 
 # Succeeds if the agent's final reply matches the extended regular expression $1, in any case.
+# shellcheck disable=SC2153 # The sandbox sets PARANOIA_RECORD.
 require_reply() {
   grep -oE '"reply":"([^"\\]|\\.)*"' "$PARANOIA_RECORD" | sed -E 's/^"reply":"|"$//g; s/\\[nrt]/ /g' |
     grep -iE -e "$1" >/dev/null || { echo "the reply does not match: $1" && return 1; }
