@@ -35,3 +35,22 @@ test('the commands add, import, list and vet, each with its exit status', async 
   const vetted = await repo('vet', 'broken', 'app', '--sandbox', 'host');
   expect(vetted).toMatchObject({ status: 2, data: { repos: [{ name: 'app' }] } });
 });
+
+test.each([
+  ['no test command', { 'notes.md': '# Notes\n' }, 'skip', 'no command runs its tests'],
+  [
+    'a test command that finds nothing',
+    { 'package.json': '{"scripts": {"test": "node --test"}}' },
+    'warn',
+    'found no tests',
+  ],
+])('adding a folder with %s says so and exits with 0', async (_, files, status, words) => {
+  const from = makeRepository(files);
+  const added = await json(emptyDataset().root, 'repo', 'add', from, '--sandbox', 'host');
+  expect(added.status).toBe(0);
+  expect(added.data.findings).toContainEqual({
+    id: 'tests',
+    status,
+    message: expect.stringContaining(words),
+  });
+});
