@@ -11,7 +11,7 @@ import {
 } from '../fact.js';
 
 const header =
-  /@generated|\b(auto-?|code |automatically |is |was |^\W*)generated (by|from|with|automatically|file|code)\b|\bDO NOT EDIT\b|\bauto-?generated\b/i;
+  /@generated|(\b(auto-?|code |automatically |is |was )|^\W*)generated (by|from|with|automatically|file|code)\b|\bDO NOT EDIT\b|\bauto-?generated\b/i;
 
 const claim =
   /\b((is|are|be|gets?) (\w+ )?((re|auto-?)?generated|rebuilt|recreated|(derived|built|made|produced) (by|from|again))|generated (by|from|files?)|regenerates?|(rebuilds|recreates|generates) `?[\w.]+[./]\w*|output of)\b/i;
