@@ -1,7 +1,6 @@
 // What is computed from judged runs: scores, the comparison of two agents, and the pairs' health.
 import { episodeId } from '../dataset/runs.js';
 import { groupBy } from '../platform/collections.js';
-import { plural } from '../platform/text.js';
 import type { AgentComparison } from '../scoring/comparison/compare.js';
 import type { Gate } from '../scoring/comparison/gate.js';
 import {
