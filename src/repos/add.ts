@@ -17,6 +17,7 @@ import { readText } from '../platform/text-file.js';
 import { listRepoReaches } from '../sandbox/backends.js';
 import { moveUnder, withFolders } from '../sandbox/files.js';
 import { writeEntries } from '../sandbox/local/files.js';
+import { createCheckoutReach, listAnySetupReaches } from '../sandbox/reaches.js';
 import { findCode, suggestRepoName, type CodeLocation } from './find-code.js';
 import { detectRecipe, fitRecipe, type RecipeName } from './recipes.js';
 
@@ -73,7 +74,9 @@ export async function addRepo(dataset: Dataset, options: AddOptions) {
   if (checkout) writeAtomic(privatePath(dataset, 'checkouts', name), checkout);
   // The user named the code and the recipe is bundled, so the new repository is trusted. It is
   // loaded through a copy of the dataset, which remembers no earlier repository of this name.
-  recordConsent(listRepoReaches(loadRepo({ ...dataset }, name)));
+  const repo = loadRepo({ ...dataset }, name);
+  recordConsent([...listRepoReaches(repo), ...listAnySetupReaches(repo)]);
+  if (checkout) recordConsent([createCheckoutReach(repo, checkout)]);
   return { name, file: `pairs/${name}/repo.yaml`, source: kind, recipe, ignored };
 }
 

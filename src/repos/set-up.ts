@@ -4,7 +4,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../code/project.js';
 import { listDeclaredTests } from '../code/test-suite.js';
-import { recordConsent } from '../dataset/consent.js';
+import { isTrusted, recordConsent } from '../dataset/consent.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { isTest } from '../dataset/path-kinds.js';
 import {
@@ -18,9 +18,10 @@ import type { Baseline } from '../dataset/schemas/repo.js';
 import { writeAtomic } from '../platform/atomic.js';
 import { EnvironmentError, InputError } from '../platform/errors.js';
 import { abridge, indent, tail } from '../platform/text.js';
-import { listRepoReaches } from '../sandbox/backends.js';
+import { listRepoReaches, listTrustedBackends } from '../sandbox/backends.js';
 import { cutoffMessages, runInternalScript } from '../sandbox/commands.js';
 import { readSourceFiles } from '../sandbox/git-source.js';
+import { listAnySetupReaches } from '../sandbox/reaches.js';
 import { SetupError, withSandbox, type ExecResult } from '../sandbox/sandbox.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
 import { editRepoFile } from './add.js';
@@ -109,6 +110,10 @@ export function saveRecipe(dataset: Dataset, before: Repo, { name, spec, lock }:
 export async function tryRecipes(dataset: Dataset, given: Repo, options: SetUpOptions) {
   const sandboxes = new Sandboxes(dataset, options);
   sandboxes.requireConsent([given]);
+  // Each repair comes with Paranoia, so it is trusted as far as the given recipe is, and no further.
+  const backends = listTrustedBackends(given);
+  const trust = (repo: Repo) => recordConsent(listRepoReaches(repo, backends));
+  const mayRunSetup = listAnySetupReaches(given).every(isTrusted);
   sandboxes.options.downloads = {};
   const { name } = given;
   let attempts = 1;
@@ -127,7 +132,7 @@ export async function tryRecipes(dataset: Dataset, given: Repo, options: SetUpOp
       options.onEvent?.({ ...event, type: 'building' });
       const repo = applyRecipe(given, written, recipe);
       const known = withRepoHash({ ...repo, lock: locks.get(repo.hash) ?? repo.lock });
-      const attempt = await build(known, sandboxes);
+      const attempt = await build(known, sandboxes, trust);
       locks.set(repo.hash, attempt.repo.lock);
       const { test } = repo.spec;
       if (!attempt.failure && test) {
@@ -146,6 +151,7 @@ export async function tryRecipes(dataset: Dataset, given: Repo, options: SetUpOp
           output,
           isFatal: !!failure,
         })
+        .filter((each) => mayRunSetup || !each.recipe.fields.setup)
         .find((each) => !tried.has(identify(each.recipe)));
       if (!repair) break;
       options.onEvent?.({ ...event, type: 'retrying', reason: repair.reason, failure });
@@ -163,7 +169,7 @@ export async function tryRecipes(dataset: Dataset, given: Repo, options: SetUpOp
   // A recipe that is still to be repaired must be free to install other versions.
   const lock = failure ? given.lock : repo.lock;
   const result = withRepoHash({ ...repo, lock, spec: { ...repo.spec, baseline } });
-  recordConsent(listRepoReaches(result));
+  trust(result);
   return { repo: result, failure, attempts };
 }
 
@@ -191,9 +197,12 @@ function rank({ run, failure }: Attempt): number {
 const describeEnd = ({ ended, exitCode }: ExecResult): string =>
   ended ? cutoffMessages[ended] : `exited with status ${exitCode ?? 'unknown'}`;
 
-/** The user has trusted this repository's code to run a setup, and each repair comes with Paranoia. */
-async function build(repo: Repo, sandboxes: Sandboxes): Promise<Attempt> {
-  recordConsent(listRepoReaches(repo));
+async function build(
+  repo: Repo,
+  sandboxes: Sandboxes,
+  trust: (repo: Repo) => void,
+): Promise<Attempt> {
+  trust(repo);
   try {
     const base = await sandboxes.base(repo);
     const locker = findLocker(repo.spec);
@@ -202,7 +211,7 @@ async function build(repo: Repo, sandboxes: Sandboxes): Promise<Attempt> {
       runInternalScript(sandbox, locker.command),
     );
     const locked = withRepoHash({ ...repo, lock: locker.clean(listing) });
-    recordConsent(listRepoReaches(locked));
+    trust(locked);
     await base.handOver?.(locked);
     return { repo: locked };
   } catch (error) {

@@ -1,6 +1,6 @@
 // The registry of sandbox backends. A built-in backend is a folder beside this file and a line in
 // `builtInSandboxes`. A library user passes further ones as `sandboxBackends`.
-import type { Reach } from '../dataset/consent.js';
+import { isTrusted, type Reach } from '../dataset/consent.js';
 import type { Repo } from '../dataset/repo.js';
 import { defaultLimits } from '../dataset/schemas/config.js';
 import { sandboxNamePattern, type SandboxKind } from '../dataset/vocabulary.js';
@@ -64,3 +64,7 @@ export function listRepoReaches(repo: Repo, backends = builtInSandboxes): Reach[
     ...listSetupReaches(repo),
   ];
 }
+
+/** Lists the backends that may serve a repository. Consent for one of them says nothing of another. */
+export const listTrustedBackends = (repo: Repo): SandboxBackend[] =>
+  builtInSandboxes.filter((backend) => (backend.listReaches?.(repo) ?? []).every(isTrusted));

@@ -43,6 +43,13 @@ export function listSetupReaches(repo: Repo): Reach[] {
   return setup ? listScriptReaches(repo, 'setup', setup, toAssignments(env)) : [];
 }
 
+/** The consent to run a setup on a repository as it is now, even if it has no setup yet. */
+export const listAnySetupReaches = (repo: Repo): Reach[] => listScriptReaches(repo, 'setup', '');
+
+/** The checkout that a repository was copied from, whose history is searched for tasks. */
+export const createCheckoutReach = ({ root, file }: Repo, checkout: string): Reach =>
+  createReach({ checkout }, { root, file, what: `reads the history of ${checkout}` });
+
 /**
  * A build script has the network and also runs the repository's own code, such as a setup.py. So the
  * consent covers the repository's whole hash, and is asked again when a variable gains a password.

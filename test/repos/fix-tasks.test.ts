@@ -5,10 +5,12 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { newPair } from '../../src/authoring/fields.js';
 import { checkPairs } from '../../src/checks/check-pairs.js';
+import { revokeConsent } from '../../src/dataset/consent.js';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { exportHarbor } from '../../src/release/harbor/export.js';
 import { addRepo, editRepoFile } from '../../src/repos/add.js';
-import { toOpening } from '../../src/repos/tasks/fixes/history.js';
+import { openTaskContext } from '../../src/repos/tasks/context.js';
+import { findHistoryTasks, toOpening } from '../../src/repos/tasks/fixes/history.js';
 import { storeRepoTasks } from '../../src/repos/tasks/store.js';
 import { trustDataset } from '../../src/trust/reaches.js';
 import {
@@ -126,6 +128,19 @@ function makeHistory(first, ...steps) {
 const plain = 'def label(name):\n    return name.upper()\n';
 const stripping = plain.replace('name.', 'name.strip().');
 const padded = 'self.assertEqual(label(" tea"), "TEA")';
+
+test('a note that came with the dataset opens no history', async () => {
+  const { from } = makeHistory(plain, ['Accept padded names', stripping, padded]);
+  const { root } = emptyDataset();
+  await addRepo(openDataset(root), { from, name: 'shop', recipe: 'none' });
+  editRepoFile(openDataset(root), 'shop', python);
+  revokeConsent(root);
+  const notices: string[] = [];
+  const onNotice = (notice) => notices.push(notice);
+  const context = await openTaskContext(openDataset(root), 'shop', { sandbox: 'host', onNotice });
+  expect(await findHistoryTasks(context, []).next()).toMatchObject({ done: true });
+  expect(notices).toContainEqual(expect.stringContaining('The history of shop is not read'));
+});
 
 test('comments, new functions and chores use up no tries, and nearby changes do not matter', async () => {
   const around = (source, value) => `A = ${value}\n${source}\nB = ${value}\n`;

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { movePin } from '../../src/authoring/working-copy/move-pin.js';
-import { recordConsent } from '../../src/dataset/consent.js';
+import { isTrusted, recordConsent, revokeConsent } from '../../src/dataset/consent.js';
 import { loadRepo } from '../../src/dataset/repo.js';
 import { addRepo, editRepoFile } from '../../src/repos/add.js';
 import { runBaseTests } from '../../src/repos/baseline.js';
@@ -76,6 +76,35 @@ test('a recipe is repaired, and only the one that works is kept', async () => {
     test: scripts['test:unit'],
     baseline: { tests: 1 },
   });
+});
+
+test("setting up in one sandbox gives no consent to another's Dockerfile", async () => {
+  const dataset = emptyDataset();
+  await addRepo(dataset, { from: writeFiles(scratch(), { 'a.txt': '' }), name: 'app' });
+  writeFiles(dataset.root, { 'pairs/app/Dockerfile': 'FROM scratch\n' });
+  const image = { dockerfile: 'Dockerfile' };
+  editRepoFile(dataset, 'app', { image, requires: ['bash'], test: passes });
+  expect(await setUpRepo(dataset, 'app', host)).toMatchObject({ ok: true });
+  expect(listRepoReaches(loadRepo({ ...dataset }, 'app')).map(isTrusted)).toEqual([false]);
+});
+
+test('a repair adds a setup only to a repository that the user has added', async () => {
+  const dataset = emptyDataset();
+  const manifest = { scripts: { test: 'node --test' }, devDependencies: { eslint: '1' } };
+  const from = writeFiles(scratch(), {
+    'package.json': JSON.stringify(manifest),
+    'test/a.js': "console.log('sh: eslint: not found'); process.exit(1);",
+  });
+  await addRepo(dataset, { from, name: 'app' });
+  // Throwing here keeps the repair from installing anything.
+  function onEvent({ reason }) {
+    if (reason?.startsWith('installing')) throw new Error(reason);
+  }
+  const run = () => setUpRepo(dataset, 'app', { ...host, onEvent });
+  await expect(run()).rejects.toThrow('installing a tool that was left out');
+  revokeConsent(dataset.root);
+  expect(await run()).toMatchObject({ ok: false });
+  expect(readRepoYaml(dataset, 'app').setup).toBeUndefined();
 });
 
 test('one build makes the lock, which a later build gets and a new pin replaces', async () => {

@@ -100,8 +100,11 @@ export async function runAgent(
 /** A `setup` gets the user's proxy and package-index URLs, and may print or store their passwords. */
 function hidePasswords(text: string): string {
   const settings = Object.values(readNetworkSettings()).join(' ');
-  const passwords: string[] = settings.match(/[^/:@\s]+@/g) ?? [];
-  return passwords.reduce((rest, password) => rest.replaceAll(password, '[password]@'), text);
+  // A token may stand in the place of the user's name, so the whole login is hidden first.
+  const logins = [/(?<=\/\/)[^/\s]+@/g, /[^/:@\s]+@/g].flatMap(
+    (each) => settings.match(each) ?? [],
+  );
+  return logins.reduce((rest, login) => rest.replaceAll(login, '[password]@'), text);
 }
 
 const removedNotice = '[Removed to make room. Call the tool again if you need this.]';

@@ -25,7 +25,7 @@ import {
   type SetUpFailure,
   type SetUpOptions,
 } from '../../repos/set-up.js';
-import { listRepoReaches } from '../../sandbox/backends.js';
+import { listRepoReaches, listTrustedBackends } from '../../sandbox/backends.js';
 import { Sandboxes } from '../../sandbox/sandboxes.js';
 import {
   commandSchema,
@@ -106,7 +106,7 @@ export async function repairRepo(dataset: Dataset, name: string, options: Repair
     ...given,
     spec: { ...given.spec, setup: undefined, requires: needed },
   });
-  recordConsent(listRepoReaches(bare));
+  recordConsent(listRepoReaches(bare, listTrustedBackends(given)));
   const openWorkspace = () =>
     openBaseWorkspace(latest.failure?.stage === 'tests' ? latest.repo : bare, sandboxes);
   const workspace = await openWorkspace();

@@ -45,12 +45,19 @@ test('a recipe is repaired with consent, and only a `test` that runs tests count
 
   expect(repaired).toMatchObject({ ok: true, rounds: 2, baseline: { tests: 1 } });
   expect(asked).toEqual([[expect.stringContaining('| touch'), false]]);
-  expect(prompt(0)).toContain('no wheel at http://me:[password]@');
+  expect(prompt(0)).toContain('no wheel at http://[password]@');
   expect(prompt(1)).toContain('bash greet.sh you');
   expect(prompt(2)).toContain('unknown field "source"');
   expect(prompt(3)).toContain('reported no test');
   expect(loadRepo({ ...dataset }, 'greeter').spec.setup).toMatch(/^touch/);
   expect(read(previous)).toBe(before);
+});
+
+test('the model is not shown a token that stands in the place of a name', async () => {
+  vi.stubEnv('PIP_INDEX_URL', 'http://made-up-token:@127.0.0.1:9/simple');
+  const { repair, prompt } = await repairing((setup) => [tryRecipe({ setup })]);
+  await repair({ askForConsent: async () => true });
+  expect(prompt(0)).toContain('no wheel at http://[password]@');
 });
 
 test('a refused or failing recipe leaves repo.yaml as it was', async () => {

@@ -3,11 +3,13 @@ import { existsSync, readFileSync } from 'node:fs';
 import { applyPatch, structuredPatch } from 'diff';
 import { blankComments } from '../../../code/edits.js';
 import { compareTexts } from '../../../code/hunks.js';
+import { isTrusted } from '../../../dataset/consent.js';
 import { privatePath } from '../../../dataset/dataset.js';
 import { isTest } from '../../../dataset/path-kinds.js';
 import { union } from '../../../platform/collections.js';
 import { tryGit } from '../../../platform/git.js';
 import { fetchCommit } from '../../../sandbox/git-source.js';
+import { createCheckoutReach } from '../../../sandbox/reaches.js';
 import type { TaskContext } from '../context.js';
 import type { RepoTask } from '../task.js';
 import { listSourceFiles } from './calls.js';
@@ -27,7 +29,11 @@ async function findHistory({ dataset, repo, options }: TaskContext) {
   const note = privatePath(dataset, 'checkouts', name);
   const cwd = existsSync(note) && readFileSync(note, 'utf8');
   const head = /^[\da-f]+$/.exec(spec.origin?.commit ?? '')?.[0];
-  return cwd && head && existsSync(cwd) ? { cwd, head } : undefined;
+  if (!cwd || !head || !existsSync(cwd)) return undefined;
+  // A dataset that came as an archive can bring a note that names any of the user's folders.
+  if (isTrusted(createCheckoutReach(repo, cwd))) return { cwd, head };
+  options.onNotice?.(`The history of ${name} is not read, since you did not add it from ${cwd}`);
+  return undefined;
 }
 
 /** Such a commit seldom changes what the code does, even if it calls itself a fix. */
