@@ -142,6 +142,14 @@ test('a note that came with the dataset opens no history', async () => {
   expect(notices).toContainEqual(expect.stringContaining('The history of shop is not read'));
 });
 
+test('a fault is dropped if an installed copy of the project shows its mend', async () => {
+  const { from } = makeHistory(plain, ['Accept padded names', stripping, padded]);
+  const vendored = '"$HOME/site-packages/pip/_vendor"';
+  const setup = `mkdir -p ${vendored} && cp shop.py ${vendored}`;
+  const { tasks } = await findFix(from, { ...python, setup });
+  expect(tasks).toEqual([]);
+});
+
 test('comments, new functions and chores use up no tries, and nearby changes do not matter', async () => {
   const around = (source, value) => `A = ${value}\n${source}\nB = ${value}\n`;
   const fixed = around(stripping, 2);

@@ -11,6 +11,7 @@ import type { TestRun } from '../../../episodes/project-tests.js';
 import { groupBy, union } from '../../../platform/collections.js';
 import { fileEntry } from '../../../platform/file-tree.js';
 import { hashJson } from '../../../platform/hash.js';
+import { parseFields } from '../../../platform/json-lines.js';
 import type { TaskContext } from '../context.js';
 import { createTask, type RepoTask } from '../task.js';
 import type { Family } from '../test-commands.js';
@@ -171,6 +172,25 @@ function removeCopies(
 }
 
 /**
+ * Whether an installed copy of the project shows the mend. A test runner may depend on the very
+ * package that it tests, and pip has copies of several, so such a copy cannot be removed.
+ */
+async function isMendInstalled({ context, run }: Session, mends: [string, TextChange][]) {
+  const { name } = parseFields(context.project.texts.get('package.json') ?? '') ?? {};
+  const searches = mends.map(([path, { before, after }]) => {
+    const copy =
+      context.language === 'javascript'
+        ? `*/node_modules/${String(name)}/*`
+        : `*/site-packages/*/${path.replace(/^(src|lib)\//, '')}`;
+    const faulty = new Set(before.split('\n'));
+    // A mend that only deletes gives an empty pattern, which any copy matches.
+    const lines = after.split('\n').flatMap((line) => (faulty.has(line) ? [] : line.trim() || []));
+    return `find . "$HOME" -type f -path ${quoteWord(copy)} -exec grep -lF -e ${quoteWord(lines.join('\n'))} {} +`;
+  });
+  return (await run(`{ ${searches.join(' || true; ')}; } 2>/dev/null`)).result.stdout !== '';
+}
+
+/**
  * Hides the tests that catch the fault, and proves in a fresh sandbox that the suite then passes as
  * before. If tests in other files catch it too, they are hidden as well.
  */
@@ -275,7 +295,7 @@ export async function makeFixTask(
   for (const [path, text] of caught.fault)
     mends.push([path, await compareTexts(path, text, project.texts.get(path) ?? '')]);
   const removals = removeCopies(context, mends);
-  if (!mends[0] || !removals) return undefined;
+  if (!mends[0] || !removals || (await isMendInstalled(session, mends))) return undefined;
   const [[file, mend]] = mends;
   context.options.onStep?.(`proving a fault in ${file}`);
 
