@@ -132,7 +132,11 @@ function listBrokenFiles(file: ChangedFile, given: string[]): BrokenVersion[] {
  * wrote. A constant counts only if the instruction gives it or the hunk changes nothing else, since
  * other constants, such as a buffer's size, are the author's free choice.
  */
-export function listFaults({ tree }: TextChange, { lines, fresh }: Hunk, given: string[]): Mutation[] {
+export function listFaults(
+  { tree }: TextChange,
+  { lines, fresh }: Hunk,
+  given: string[],
+): Mutation[] {
   const isFixed = ({ node }: Mutation) =>
     (given.includes(node.text) && !/^[01]$/.test(node.text)) ||
     fresh.every(({ start, end }) => start >= node.start && end <= node.end);

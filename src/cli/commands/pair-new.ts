@@ -20,7 +20,15 @@ import { indent } from '../../platform/text.js';
 import { renderPairChecks } from '../../views/checks.js';
 import { renderDraft } from '../../views/drafting.js';
 import { styled } from '../../views/spans.js';
-import { argument, defineCommand, flag, repeatableFlag, type CommandResult, type Invocation, type Values } from '../command.js';
+import {
+  argument,
+  defineCommand,
+  flag,
+  repeatableFlag,
+  type CommandResult,
+  type Invocation,
+  type Values,
+} from '../command.js';
 import { agentLoopFlags, asFlag, pairArgument, sandboxFlag } from '../flags.js';
 import { getCheckStatus } from './check.js';
 import { floorFlags } from './repo-evidence.js';

@@ -8,7 +8,12 @@ import { buildRepos, listRepos } from '../../repos/repos.js';
 import { validateCutoff, vetRepo, type VetReport } from '../../repos/vet.js';
 import { Sandboxes } from '../../sandbox/sandboxes.js';
 import { marks, renderFailure, renderTable } from '../../views/blocks.js';
-import { renderAddedRepo, renderRebasedPatches, renderSetUpOutcome, renderVetReport } from '../../views/repos.js';
+import {
+  renderAddedRepo,
+  renderRebasedPatches,
+  renderSetUpOutcome,
+  renderVetReport,
+} from '../../views/repos.js';
 import { styled, type Line } from '../../views/spans.js';
 import { argument, defineCommand, flag } from '../command.js';
 import { sandboxFlag } from '../flags.js';
