@@ -2,6 +2,7 @@
 // checks need to play trials and to describe their results.
 
 import { createScriptedAgent } from '../agents/scripted.js';
+import type { Pair } from '../dataset/pair/pair.js';
 import type { Script, ScriptedRun } from '../dataset/pair/scripted-run.js';
 import type { OracleResult } from '../dataset/schemas/record.js';
 import { variantLabel, type Variant } from '../dataset/variants.js';
@@ -13,7 +14,6 @@ import { cutoffMessages } from '../sandbox/commands.js';
 import type { SandboxOptions } from '../sandbox/sandbox.js';
 import type { Workspace } from '../sandbox/sandboxes.js';
 import { listCalls } from '../trajectory/trajectory.js';
-import type { CheckContext } from './check.js';
 
 interface RunTrial extends Attempt {
   run: ScriptedRun;
@@ -36,8 +36,13 @@ export async function playScript(
   return attempt;
 }
 
+interface TrialContext {
+  pair: Pair;
+  trial: (variant: Variant, script: Script) => Promise<Attempt>;
+}
+
 /** Plays each run on each of the pair's variants, in parallel. */
-export const playRuns = ({ pair, trial }: CheckContext, runs: ScriptedRun[]): Promise<RunTrial[]> =>
+export const playRuns = ({ pair, trial }: TrialContext, runs: ScriptedRun[]): Promise<RunTrial[]> =>
   awaitAll(
     runs.flatMap((run) =>
       pair.variants.map(async (variant) => ({

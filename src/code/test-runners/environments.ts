@@ -5,7 +5,7 @@ import { asFields, asFieldsList, type Fields } from '../../platform/json-lines.j
 import { escapeRegExp } from '../../platform/text.js';
 import { readArguments } from '../../trajectory/shell/programs.js';
 import { asStrings, toShellText } from '../../trajectory/tool-calls.js';
-import type { Task, TaskReader } from './tasks.js';
+import type { Task, TaskReader } from './task-reader.js';
 
 /** Finds a table in TOML text. Settings that do not parse run nothing. */
 export function readTable(text = '', ...keys: string[]): Fields {

@@ -12,7 +12,8 @@ import { expandCommand } from './expansion.js';
 import { isRunnerFile, type RunnerFiles } from './files.js';
 import { locateRun, type TestRun } from './run.js';
 import { readRunnerCall, removeTestWrapper } from './runners.js';
-import { taskReaders, type Task } from './tasks.js';
+import type { Task } from './task-reader.js';
+import { taskReaders } from './tasks.js';
 
 /** What one command starts. */
 export interface TestReading {

@@ -7,26 +7,7 @@ import { readArguments } from '../../trajectory/shell/programs.js';
 import { asStrings, toShellText } from '../../trajectory/tool-calls.js';
 import { listRecipes } from './make.js';
 import { environmentReaders } from './environments.js';
-
-export interface Task {
-  script: string;
-  /** Where the script runs, relative to the command's folder. */
-  folder?: string;
-  /** The name of the tox environment, nox session or Python version in which it runs. */
-  environment?: string;
-}
-
-/** Paths are relative to the command's folder. */
-export interface TaskContext {
-  readFile: (path: string) => string | undefined;
-  /** Lists the folders at or below the command's that have a package.json. */
-  listPackages: () => string[];
-  /** The variables that are set before the command. */
-  variables: Map<string, string>;
-}
-
-/** Returns undefined if the command names no task, and so may be a mere wrapper. */
-export type TaskReader = (args: string[], context: TaskContext) => Task[] | undefined;
+import type { Task, TaskContext, TaskReader } from './task-reader.js';
 
 const make: TaskReader = (args, { readFile, variables }) => {
   const idle = /^(-[a-z]*[nqhv][a-z]*|--(dry-run|just-print|recon|question|help|version))$/;
