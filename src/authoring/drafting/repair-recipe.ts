@@ -6,13 +6,14 @@ import { join, relative } from 'node:path';
 import { Type } from '@sinclair/typebox';
 import { recordConsent, TrustError } from '../../dataset/consent.js';
 import { privatePath, withDatasetLock, type Dataset } from '../../dataset/dataset.js';
-import { loadRepo, withRepoHash, type Repo } from '../../dataset/repo.js';
+import { loadRepo, lockFile, withRepoHash, type Repo } from '../../dataset/repo.js';
 import { Fields } from '../../dataset/schemas/building-blocks.js';
 import { repoSchema } from '../../dataset/schemas/repo.js';
 import { Chat } from '../../models/chat.js';
 import { chooseModel } from '../../models/model.js';
 import { loadPrompt } from '../../models/prompts.js';
 import { wrapAsData } from '../../models/tools.js';
+import { writeAtomic } from '../../platform/atomic.js';
 import { InputError } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';
 import { pickProgress } from '../../platform/progress.js';
@@ -210,6 +211,7 @@ function replaceRecipe(dataset: Dataset, given: Repo, repo: Repo): string {
     }
     const folder = findFreeName(privatePath(dataset, 'recipes', given.name), existsSync);
     cpSync(join(dataset.root, given.file), join(folder, 'repo.yaml'));
+    if (given.lock) writeAtomic(join(folder, lockFile), given.lock);
     saveRecipe(dataset, given, repo);
     return relative(dataset.root, join(folder, 'repo.yaml'));
   });

@@ -5,7 +5,6 @@ import type { Project } from '../../code/project.js';
 import type { Edits } from '../../dataset/yaml/write.js';
 import { asFields } from '../../platform/json-lines.js';
 import { asStrings } from '../../trajectory/tool-calls.js';
-import { shellQuote } from '../../sandbox/commands.js';
 
 /** What went wrong with a recipe. It is not fatal if most tests passed all the same. */
 export interface Trouble {
@@ -40,10 +39,6 @@ export interface Locker {
   command: string;
   clean: (output: string) => string;
 }
-
-/** Quotes a word only if the shell would otherwise read it, so that `setup` stays easy to read. */
-export const quoteWord = (word: string): string =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : shellQuote(word);
 
 export const readFile = ({ texts }: Project, path: string): string => texts.get(path) ?? '';
 

@@ -1,6 +1,7 @@
 // The recipe for JavaScript and TypeScript. It installs with the project's own package manager and
 // lock file where it can, and calls the test runner itself instead of `npm test`.
 import { Type, type Static } from '@sinclair/typebox';
+import { quoteWord } from '../../code/edit-commands.js';
 import type { Project } from '../../code/project.js';
 import { holdsTests } from '../../code/test-runners/files.js';
 import { readTestRuns } from '../../code/test-runners/read.js';
@@ -9,7 +10,7 @@ import { findSchemaProblems } from '../../dataset/validation.js';
 import { union } from '../../platform/collections.js';
 import { errorMessage, InputError } from '../../platform/errors.js';
 import { joinLines } from '../../platform/text.js';
-import { listCiJobs, quoteWord, readFile, type Language, type Locker } from './language.js';
+import { listCiJobs, readFile, type Language, type Locker } from './language.js';
 
 interface NodePlan {
   /** The command that installs from the project's lock file. Without one, npm uses repo.lock. */
@@ -249,14 +250,29 @@ export const node: Language<NodePlan> = {
   ],
 };
 
+type LockedPackage = Partial<
+  Record<'dependencies' | 'devDependencies' | 'optionalDependencies', Record<string, string>>
+>;
+
 /** A package's address names the registry that served it, and npm finds the package without it. */
 export const npmLocker: Locker = {
   setup: /\$PARANOIA_LOCK[^]*\$HOME\/\.installed\.json/,
   command: 'cat "$HOME/.installed.json"',
   clean: (output) => {
+    const lock = JSON.parse(output) as { packages?: Record<string, LockedPackage> };
+    // A package that is asked for by its URL comes from no registry, and needs that URL.
+    const requested = Object.values(lock.packages ?? {}).flatMap((each) =>
+      Object.values({
+        ...each.dependencies,
+        ...each.devDependencies,
+        ...each.optionalDependencies,
+      }),
+    );
     const isAddress = (key: string, value: unknown) =>
-      key === 'resolved' && typeof value === 'string' && /^https?:.*\/-\/.*\.tgz/.test(value);
-    const lock: unknown = JSON.parse(output);
+      key === 'resolved' &&
+      typeof value === 'string' &&
+      /^https?:/.test(value) &&
+      !requested.includes(value);
     return `${JSON.stringify(lock, (key, value: unknown) => (isAddress(key, value) ? undefined : value), 2)}\n`;
   },
 };

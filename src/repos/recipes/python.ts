@@ -1,5 +1,6 @@
 // The recipe for Python: an ordinary virtual environment, in which the project is editable. The build
 // backend is installed there too, so that the lock holds it and an agent can reinstall offline.
+import { quoteWord } from '../../code/edit-commands.js';
 import type { Project } from '../../code/project.js';
 import { holdsTests } from '../../code/test-runners/files.js';
 import { readTestRuns } from '../../code/test-runners/read.js';
@@ -9,7 +10,7 @@ import { union } from '../../platform/collections.js';
 import { isUnder } from '../../platform/paths.js';
 import { joinLines } from '../../platform/text.js';
 import { asStrings } from '../../trajectory/tool-calls.js';
-import { listCiJobs, quoteWord, readFile, type Language, type Locker } from './language.js';
+import { listCiJobs, readFile, type Language, type Locker } from './language.js';
 import {
   listTestRequirements,
   readLockedVersions,

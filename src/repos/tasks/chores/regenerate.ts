@@ -1,5 +1,6 @@
 // Tasks that change what a generator reads, and then have it rebuild its output.
 import { posix } from 'node:path';
+import { quoteWord } from '../../../code/edit-commands.js';
 import { generatedFiles } from '../../../code/facts/kinds/generated-files.js';
 import type { Project } from '../../../code/project.js';
 import { parseFields } from '../../../platform/json-lines.js';
@@ -23,7 +24,7 @@ async function listGenerators(project: Project): Promise<Generator[]> {
       const target = place.path === 'Makefile' && /^([\w./-]+):/.exec(place.quote)?.[1];
       if (script) return { path, generateCommand: `npm run ${script}` };
       if (target) return { path, generateCommand: `make ${target}` };
-      const generateCommand = `go generate ./${posix.dirname(place.path)}`.replace(/\/\.$/, '');
+      const generateCommand = `go generate ${quoteWord(`./${posix.dirname(place.path)}`.replace(/\/\.$/, ''))}`;
       return place.quote.includes('go:generate') ? { path, generateCommand } : [];
     }),
   );
