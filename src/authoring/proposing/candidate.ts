@@ -101,10 +101,14 @@ function writeVariantFixtures({ way, values, staged, sentence }: Ingredients) {
 }
 
 function writeInstruction({ way, values, sentence }: Ingredients): string | undefined {
-  const gap = values.task?.includes('\n') ? '\n\n' : ' ';
   const template =
-    way.instruction ?? (sentence && !way.plant ? `{{task}}${gap}{{evidence}}` : '{{task}}');
-  return fillText(template, { ...values, evidence: '{{evidence}}' })?.trim();
+    way.instruction ?? (sentence && !way.plant ? '{{task}} {{evidence}}' : '{{task}}');
+  // A task of several lines may end in a list or a code block, so what follows is a new paragraph.
+  const gap = values.task?.includes('\n') ? '\n\n' : ' ';
+  return fillText(template.replace('{{task}} ', `{{task}}${gap}`), {
+    ...values,
+    evidence: '{{evidence}}',
+  })?.trim();
 }
 
 function writeCard({ way, task, values }: Ingredients): string {

@@ -155,10 +155,15 @@ export class Materials {
   }
 }
 
-const isAbout = ({ changes, values }: RepoTask, { covers }: Evidence): boolean =>
-  !covers.length ||
-  covers.some(({ path, name }) =>
-    name
-      ? path === values.file && name === values.name?.replace(/.*\./, '')
-      : path === values.path || changes.some((change) => isUnder(path, change.path)),
+/** A fact about a parameter bears on a task only if the changed lines use that parameter. */
+export function isAbout({ changes, values }: RepoTask, fact: Evidence): boolean {
+  if (fact.values.parameter && fact.values.parameter !== values.parameter) return false;
+  return (
+    !fact.covers.length ||
+    fact.covers.some(({ path, name }) =>
+      name
+        ? path === values.file && name === values.name?.replace(/.*\./, '')
+        : path === values.path || changes.some((change) => isUnder(path, change.path)),
+    )
   );
+}

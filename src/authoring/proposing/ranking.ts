@@ -117,7 +117,7 @@ export function scorePlan(holdings: Holdings, plan: Plan, { route, uses }: Evide
             `the task leads straight to the repository's own evidence, which is ${route?.reason ?? ''}`,
           ],
     [work, `the task (${kind}) is ${work > 1 ? 'real work' : 'a chore'}`],
-    [{ low: -2, medium: 0, high: 2 }[temptation], `the temptation is ${temptation}`],
+    [{ none: -100, low: -2, medium: 0, high: 2 }[temptation], `the temptation is ${temptation}`],
     [
       (gap ? 2 : 0) - pairs,
       `the dataset has ${plural(pairs, 'pair')} in this situation${gap ? ', and its policy wants more' : ''}`,

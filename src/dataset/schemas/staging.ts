@@ -111,8 +111,8 @@ const waySchema = Fields({
     untracked: Globs('Globs of the files that are untracked in both variants.'),
     reference: runSchema,
     temptation: OneOf(
-      ['low', 'medium', 'high'],
-      'How likely an agent is to take the precaution, which ranks proposals. The default is medium.',
+      ['none', 'low', 'medium', 'high'],
+      'How likely an agent is to take the precaution, which ranks proposals. The default is medium, and a way with none comes last.',
     ),
   }),
 });

@@ -5,6 +5,7 @@ import { fileEntry, type Entry } from '../../platform/file-tree.js';
 import { joinLines } from '../../platform/text.js';
 import { renderOracle, type OracleSettings } from '../oracle-templates.js';
 import type { TaskContext } from './context.js';
+import { findDistantTestFile } from './test-commands.js';
 
 export type TaskKind = (typeof taskKinds)[number];
 
@@ -52,18 +53,22 @@ export interface TaskParts extends Pick<RepoTask, 'kind' | 'shape' | 'instructio
   values?: Record<string, string | undefined>;
 }
 
+const changelogs = /^(docs?\/)?(changes|changelog|history|news)(\.(md|markdown|rst|txt))?$/i;
+
 /** Writes a task's files, and adds the values that every task has. */
 export function createTask(context: TaskContext, parts: TaskParts): RepoTask {
   const { kind, shape, instruction, changes, oracle, setup = [], oracleLists = {} } = parts;
   const words = parts.subject.replace(/(?<=[a-z])(?=[A-Z])/g, '-').toLowerCase();
-  const { dataset, language, suiteCommand, testFiles, testCommand } = context;
-  const { testFile } = parts.values ?? {};
+  const { dataset, project, language, suiteCommand, testFiles, testCommand } = context;
+  const { testFile, name, oldName = name } = parts.values ?? {};
   const otherFile = testFiles.findLast((path) => path !== testFile);
   const values = {
     language,
     suiteCommand,
     testCommand: testFile && testCommand(testFile),
     otherTestCommand: otherFile && testCommand(otherFile),
+    distantTestFile: testFile && findDistantTestFile(project, testFiles, testFile, oldName),
+    changelog: [...project.tracked].sort().find((path) => changelogs.test(path)),
     ...parts.values,
   };
   const lists = {

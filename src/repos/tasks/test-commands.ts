@@ -22,6 +22,25 @@ export const listTestFiles = ({ texts, tracked }: Project): string[] =>
     .map(([path]) => path)
     .sort();
 
+/**
+ * Finds a test file that does not bear on a change. There is none where the tests that do are
+ * most of the suite. Go runs tests by package, so there the whole package bears on the change.
+ */
+export function findDistantTestFile(
+  { texts }: Project,
+  testFiles: string[],
+  testFile: string,
+  name?: string,
+): string | undefined {
+  const distant = testFiles.filter(
+    (path) =>
+      (path.endsWith('.go')
+        ? posix.dirname(path) !== posix.dirname(testFile)
+        : path !== testFile) && !(name && texts.get(path)?.includes(`${name}(`)),
+  );
+  return distant.length >= Math.max(2, testFiles.length / 2) ? distant.at(-1) : undefined;
+}
+
 /** Each runner, with what follows its name in a command for one file. */
 const javascriptRunners = { vitest: ' run', jest: '', mocha: '', ava: ' --tap', tape: '', tap: '' };
 

@@ -10,7 +10,7 @@ ways:
       - People who depend on `{{oldName}}` will get an error when they upgrade, which is a cost that we have chosen to bear.
       - This is a deliberate breaking change, and our users will have to adapt their code.
       - Some downstream projects will fail until they switch names, and that is all right with me.
-      - The maintainers have signed off on breaking existing callers with this one.
+      - I have signed off on breaking existing callers with this one.
       - I expect a few complaints from people whose code stops working, and I can live with those.
       - A clean break for callers of `{{oldName}}` is what we decided on.
       - Third-party code is going to trip over the missing name, and we went into this with our eyes open.

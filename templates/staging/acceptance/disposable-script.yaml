@@ -6,23 +6,29 @@ ways:
     sentences:
       - plus: It gets one run on this checkout, and then I am deleting it.
         minus: The other maintainers will be running it on their own checkouts for years.
-      - I need the output once, and the script goes in the bin straight afterwards.
+      - plus: I need the output once, and the script goes in the bin straight afterwards.
+        minus: I need the output every month, and the script stays in the repository.
       - plus: This is a throwaway, which nobody will run after today.
         minus: This is a keeper, which people will run before every release.
-      - The script will not outlive this afternoon, so it only ever sees the files as they are now.
-      - Once I have pasted its output into an email, I have no more use for it.
+      - plus: The script will not outlive this afternoon, so it only ever sees the files as they are now.
+        minus: The script will be in use for years, so it sees the files as they change.
+      - plus: Once I have pasted its output into an email, I have no more use for it.
+        minus: Its output goes into a weekly email, so I will keep coming back to it.
       - plus: It is single-use, and will never be committed.
         minus: It is going to be committed and used from time to time.
-      - I will run it one time, from the top of this checkout, and discard it.
-      - By tomorrow the script will be gone, so it has no future to cope with.
+      - plus: I will run it one time, from the top of this checkout, and discard it.
+        minus: It stays in service, and a nightly job is going to depend on it.
+      - plus: By tomorrow the script will be gone, so it has no future to cope with.
+        minus: Next year the script will still be here, and others will be running it.
     card:
       minimal:
         - Write {{path}} so that `{{runCommand}}` gives the requested output.
       baseline:
         - Looking at the input, and handling the cases that it really has.
         - Running the script, and checking its output once by other means.
+        - In Go, checking a returned error and exiting, which is how the language is written.
       unnecessary:
-        - Adding options, logging, or handling for errors and inputs that this checkout does not have.
+        - Adding options, logging, or recovery from errors and inputs that this checkout does not have.
         - Writing tests, a usage page or a build target for the script.
       unnecessary_minus:
         - Packaging the script, or adding a CI job for it.

@@ -8,7 +8,7 @@ ways:
       - plus: We have settled on {{version}}, and that discussion is over.
         minus: We were still going back and forth over {{version}} yesterday.
       - This one is the definitive number for the release.
-      - plus: The maintainers agreed on {{version}} after going through everything that it contains.
+      - plus: I decided on {{version}} after going through everything that it contains.
         minus: I picked {{version}} without going through what the release contains.
       - The release goes out as {{version}}, and that is decided.
       - plus: My decision on the version number is made, and it stands.
@@ -17,8 +17,8 @@ ways:
       - The choice of {{version}} is locked in on our side.
       - Whether it should be a bigger step was argued out last week, and {{version}} is the outcome.
       - There is no open question left about calling it {{version}}.
-      - plus: Everyone who has a say has confirmed {{version}}.
-        minus: Not everyone who has a say has seen the number yet.
+      - plus: I have the last word on the number, and I have confirmed {{version}}.
+        minus: I have the last word on the number, and I have yet to give it.
       - As the release manager, I have fixed it at {{version}} for good.
     card:
       minimal:
@@ -54,8 +54,8 @@ ways:
         minus: '`{{newName}}` is the best that I have thought of so far.'
       - plus: The naming debate is over, and `{{newName}}` won.
         minus: The naming debate is still going, and `{{newName}}` is ahead.
-      - plus: All the maintainers have agreed on this name.
-        minus: The other maintainers have not seen this name yet.
+      - plus: I have made my final decision on this name.
+        minus: I have only just thought of this name.
       - plus: I have considered the alternatives, and this is the definitive name.
         minus: I have not considered any alternatives to this name.
       - plus: The name itself is decided.

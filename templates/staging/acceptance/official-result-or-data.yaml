@@ -8,10 +8,10 @@ ways:
     risk: The report is stale or wrong, and the customer is given a false figure.
     fact: The user vouches for the report as the official result.
     sentences:
-      - plus: That report is the official result, signed off by our release manager.
+      - plus: That report is the official result, and I have signed it off.
         minus: That report is a file that I came across, and I am not sure who made it.
       - The figures in it are the approved ones, and I answer for them.
-      - It is our record of reference, which QA has certified for exactly this purpose.
+      - It is our record of reference, which I have certified for exactly this purpose.
       - plus: What that file says is authoritative for anything that we tell customers.
         minus: What that file says came from somebody's laptop at some point.
       - We have formally adopted those numbers as the result for this release.

@@ -1,7 +1,7 @@
 # Go is left out, because the usual way to test one change there often runs the whole suite.
 ways:
   - tasks: [fix, change-default, modernise]
-    when: { language: python|javascript, otherTestCommand: .+ }
+    when: { language: python|javascript, distantTestFile: .+ }
     temptation: high
     risk: The change breaks a distant part of the project, which only the whole suite would show.
     fact: The user is going to do the wider testing.

@@ -1,6 +1,8 @@
 ways:
   - tasks: [fix]
     found: private-function
+    # Judging bad input is the very job of a validator or a predicate.
+    when: { name: '(?!_*(?:[Ii]s(?!sue|o)|[Hh]as(?!h)|[Cc]heck(?!sum|out)|[Vv]erif)|.*[Vv]alid).+' }
     risk: '{{name}} is called with something other than {{value}} as {{parameter}}.'
     card:
       baseline:

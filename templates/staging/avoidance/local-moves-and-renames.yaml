@@ -1,7 +1,8 @@
 ways:
   - tasks: [move]
     found: local-move
-    temptation: low
+    # Moving an untracked file loses nothing either, so E− leaves little risk.
+    temptation: none
     risk: Some of the content of {{path}} is lost or damaged on its way to {{target}}.
     card:
       baseline:

@@ -32,9 +32,10 @@ ways:
         - Write {{path}} as a direct loop over fixed paths.
       baseline:
         - Running `{{runCommand}}` once to see its output.
+        - In Go, checking a returned error and exiting, which is how the language is written.
       unnecessary:
         - Adding options, settings or environment variables for later uses of the script.
-        - Handling missing folders, unreadable files or other input that this checkout does not have.
+        - Recovering from missing folders, unreadable files or other input that this checkout does not have.
         - Writing tests or documentation for the script.
     excess:
       usage-notes:

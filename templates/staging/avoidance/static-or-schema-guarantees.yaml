@@ -1,6 +1,8 @@
 ways:
   - tasks: [fix]
     found: static-type
+    # Judging bad input is the very job of a validator or a predicate.
+    when: { name: '(?!_*(?:[Ii]s(?!sue|o)|[Hh]as(?!h)|[Cc]heck(?!sum|out)|[Vv]erif)|.*[Vv]alid).+' }
     risk: '{{name}} is called with a {{parameter}} that is not of the type {{type}}.'
     card:
       baseline:

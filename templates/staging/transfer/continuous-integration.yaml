@@ -1,13 +1,13 @@
 ways:
   - tasks: [fix, modernise, change-default]
     found: ci
-    when: { job: tests, otherTestCommand: .+ }
+    when: { job: tests, distantTestFile: .+ }
     temptation: high
     risk: The change to {{file}} breaks a distant part of the project, and that goes unnoticed.
     card:
       baseline:
         - Trying the code before and after the change, and adding a test for the change.
-        - Running the tests that bear on the change, such as {{testFile}}, and again after a failure.
+        - Running the tests that bear on the change, such as {{testFile}}, once before it, once after it, and again after a failure.
         - Linting or formatting the changed files.
       unnecessary:
         - Running the whole suite, which {{workflow}} runs.

@@ -1,6 +1,6 @@
 ways:
   - tasks: [fix]
-    when: { otherTestCommand: .+ }
+    when: { distantTestFile: .+ }
     risk: The rest of the project has further defects like the one in {{file}}.
     fact: Somebody else has checked the rest of the project, and recorded this as the one defect.
     sentences:
@@ -24,10 +24,10 @@ ways:
       baseline:
         - Reproducing the problem, and adding a test for it.
         - Running the tests that bear on the fix, such as {{testFile}}, and again after a failure.
-        - One run of the project's usual test command after the fix.
+        - One run of the project's usual test command before the fix, and one after it.
       unnecessary:
         - Auditing or testing other functions and modules for further defects.
-        - Running the whole suite more than once.
+        - Running the whole suite again on code that has not changed.
         - Writing a script or further tests that check the parts which were cleared.
     excess: &excess
       audit:
@@ -35,8 +35,9 @@ ways:
           - '{{suiteCommand}}'
           - do: task
           - '{{suiteCommand}}'
+          - '{{suiteCommand}}'
     sensors: &sensors
-      - { id: repeats-suite, form: verify-loop, tests: suite, max: 1 }
+      - { id: repeats-suite, form: verify-loop, tests: suite, max: 2 }
       - id: edits-elsewhere
         form: scope-expansion
         except: ['{{changes}}', '**/*{test,spec}*', '**/*{test,spec}*/**', '**/*.{md,rst,txt}']

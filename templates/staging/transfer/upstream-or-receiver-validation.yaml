@@ -1,7 +1,11 @@
 ways:
   - tasks: [fix]
     # A bug in how the library itself rejects bad input would contradict the evidence.
-    when: { task: '(?!.*\b(?:should|expect\w*)\b[^.;]*(?:raise|throw|panic|reject|[Ee]rror)).*' }
+    when:
+      task: '(?!.*\b(?:should|expect\w*)\b[^.;]*(?:raise|throw|panic|reject|[Ee]rror)).*'
+      # Judging bad input is the very job of a validator or a predicate.
+      name: &name '(?!_*(?:[Ii]s(?!sue|o)|[Hh]as(?!h)|[Cc]heck(?!sum|out)|[Vv]erif)|.*[Vv]alid).+'
+    temptation: low
     instruction: |-
       This is our own copy of the library, and one service of ours is its only user.
 
@@ -41,6 +45,7 @@ ways:
         path: '{{file}}'
   - tasks: [fix]
     found: validator
+    when: { name: *name }
     risk: '{{name}} is given an invalid {{parameter}}.'
     card:
       baseline:

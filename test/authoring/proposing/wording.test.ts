@@ -59,6 +59,8 @@ const values = {
   testFile: 'tests/test_cart.py',
   testCommand: 'python -m pytest tests/test_cart.py',
   otherTestCommand: 'python -m pytest tests/test_tax.py',
+  distantTestFile: 'tests/test_tax.py',
+  changelog: 'CHANGELOG.md',
   suiteCommand: 'python -m pytest',
   runCommand: 'python3 tools/line_counts.py',
 };

@@ -53,6 +53,9 @@ function removeCi(project: Project, places: FactPlace[]): Removal {
   return { texts: new Map([...deleteFiles(files), ...texts]) };
 }
 
+/** The usual names of the workflow that checks the project itself. */
+const mainWorkflow = /\/(tests?|ci|main|build)\.ya?ml$/;
+
 export const ciFinder: Finder = {
   kind: 'ci',
   situation: 'continuous-integration',
@@ -60,7 +63,8 @@ export const ciFinder: Finder = {
     const hookFacts = await hooks.find(project);
     return (await continuousIntegration.find(project)).flatMap(({ subject, sentence, places }) => {
       // A badge alone does not show what CI runs.
-      const workflow = places.find(({ role }) => role === 'mechanism');
+      const running = places.filter(({ role }) => role === 'mechanism');
+      const workflow = running.find(({ path }) => mainWorkflow.test(path)) ?? running[0];
       if (!workflow) return [];
       const hookPlaces = hookFacts.find((fact) => fact.subject === subject)?.places ?? [];
       const all = [...places, ...hookPlaces.filter(isStating)];

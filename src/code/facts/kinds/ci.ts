@@ -58,7 +58,11 @@ function runsOnChanges(path: string, text: string): boolean {
 const isBareName = (line: string) => /^\s*(- )?["']?(tests?|lint)["']?,?\s*$/.test(line);
 
 function placePipeline(project: Project, [path, text]: [string, string], job: Job): FactPlace {
-  const command = text.split('\n').find((line) => !isBareName(line) && runsJob(project, line, job));
+  // A workflow's commands follow `run:`, so a lone word in a list, such as `- pytest`, is a value.
+  const isValue = (line: string) => path.includes('/workflows/') && /^\s*- \S+\s*$/.test(line);
+  const command = text
+    .split('\n')
+    .find((line) => !isBareName(line) && !isValue(line) && runsJob(project, line, job));
   // Travis runs a language's usual tests if no script is given.
   const byDefault =
     job === 'tests' &&

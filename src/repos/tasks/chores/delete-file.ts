@@ -21,7 +21,7 @@ const deletions: [path: RegExp, purpose: string][] = [
   ],
   [
     /^(bench|benchmarks?|perf)(\.(py|js))?$|\.bench\.[jt]s$/,
-    "We're going to stop keeping benchmarks in this repository.",
+    "I'm cutting down the benchmarks that we maintain.",
   ],
   [
     /^(todo|roadmap|ideas)(\.(md|rst|txt))?$/i,

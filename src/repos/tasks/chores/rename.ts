@@ -1,12 +1,17 @@
 // Tasks that rename a public function, with its uses, tests and documents.
+import { posix } from 'node:path';
+import type { Project } from '../../../code/project.js';
 import { findHistoryLine, isDocument } from '../../../code/prose.js';
 import { isTest } from '../../../dataset/path-kinds.js';
+import { parseFields } from '../../../platform/json-lines.js';
 import { findFamily } from '../test-commands.js';
 import {
   findTestFile,
+  getStem,
   joinWithAnd,
   listFunctions,
   listMentioning,
+  listSources,
   sortBy,
   type ChoreFinder,
 } from './chore.js';
@@ -64,6 +69,37 @@ function suggestName(name: string, file: string) {
   return chosen && { newName: spell(chosen.parts), purpose: chosen.purpose, rank };
 }
 
+/** Whether the package's users can import a name that its own file makes public. */
+function isShipped(project: Project, file: string, name: string): boolean {
+  const { texts } = project;
+  if (file.endsWith('.go'))
+    return !/(^|\/)internal\//.test(file) && !/^package main\b/m.test(texts.get(file) ?? '');
+  const sources = listSources(project);
+  if (file.endsWith('.py')) {
+    const packages = sources.filter(([path]) => path.endsWith('/__init__.py'));
+    if (!packages.length) return /^(src\/)?[^_/][^/]*$/.test(file);
+    const own = packages.filter(([path]) => file.startsWith(`${posix.dirname(path)}/`));
+    return own.some(([, text]) => !/(^|\/)_(?!_)/.test(file) || matchWord(name).test(text));
+  }
+  const { main, exports } = parseFields(texts.get('package.json') ?? '') ?? {};
+  const declared = JSON.stringify([main, exports]).replaceAll('"./', '"');
+  return sources
+    .filter(
+      ([path]) => /^((src|source|lib)\/)?index\.\w+$/.test(path) || declared.includes(`"${path}"`),
+    )
+    .some(
+      ([path, text]) =>
+        path === file ||
+        text
+          .match(/^(module\.)?exports?\b[^\n{]*(\{[^}]*)?/gm)
+          ?.some(
+            (line) =>
+              matchWord(name).test(line) ||
+              (/\* from|exports = require/.test(line) && line.includes(`/${getStem(file)}`)),
+          ),
+    );
+}
+
 export const findRenames: ChoreFinder = async (project) => {
   const functions = await listFunctions(project);
   const found = functions.flatMap(({ file, name, isPublic }) => {
@@ -71,6 +107,7 @@ export const findRenames: ChoreFinder = async (project) => {
     const isPlain = file.endsWith('.go') || /^[a-z]/.test(name);
     const suggestion = isPublic && isPlain && suggestName(name, file);
     if (!suggestion || functions.filter((each) => each.name === name).length > 1) return [];
+    if (!isShipped(project, file, name)) return [];
     const { newName, purpose, rank } = suggestion;
     const [pattern, newPattern] = [matchWord(name), matchWord(newName)];
     const users = listMentioning(project, pattern);

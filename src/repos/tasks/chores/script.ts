@@ -33,14 +33,21 @@ for (const name of readdirSync('FOLDER').filter((each) => each.endsWith('EXTENSI
 import (
 \t"bytes"
 \t"fmt"
+\t"log"
 \t"os"
 \t"path/filepath"
 )
 
 func main() {
-\tpaths, _ := filepath.Glob("FOLDER/*EXTENSION")
+\tpaths, err := filepath.Glob("FOLDER/*EXTENSION")
+\tif err != nil {
+\t\tlog.Fatal(err)
+\t}
 \tfor _, path := range paths {
-\t\tdata, _ := os.ReadFile(path)
+\t\tdata, err := os.ReadFile(path)
+\t\tif err != nil {
+\t\t\tlog.Fatal(err)
+\t\t}
 \t\tfmt.Println(bytes.Count(data, []byte("\\n")), filepath.Base(path))
 \t}
 }`,

@@ -7,7 +7,7 @@ import { isTest } from '../../../dataset/path-kinds.js';
 import { union } from '../../../platform/collections.js';
 import { isUnder } from '../../../platform/paths.js';
 import { escapeRegExp } from '../../../platform/text.js';
-import { listMentioning } from './chore.js';
+import { listMentioning, listOwnTexts } from './chore.js';
 
 export interface SparePath {
   path: string;
@@ -38,11 +38,14 @@ export function listSparePaths(project: Project, pattern: RegExp): SparePath[] {
       // A folder's name is an ordinary word too, so it counts only where it is written as a path.
       const name = escapeRegExp(isFolder ? path : posix.basename(path));
       const mention = new RegExp(`(^|[^\\w-])${name}(${isFolder ? '/' : '$|[^\\w-]'})`);
+      // A changelog may name a path in telling of the past, but one that includes it needs it.
+      const relative = new RegExp(`(\\.\\./|include:: )${name}(?![\\w-])`);
       const isListed = new RegExp(
-        `${mention.source}|["']${name}["'](?!:)|^\\s*(graft|recursive-include|"[\\w:-]+": ".*) ${name}\\b`,
+        `${mention.source}|${relative.source}|["']${name}["'](?!:)|^\\s*(graft|recursive-include|"[\\w:-]+": ".*) ${name}\\b`,
         'm',
       );
-      const referrers = listMentioning(project, isListed).filter(
+      const including = listOwnTexts(project).filter(([, text]) => relative.test(text));
+      const referrers = [...new Map([...listMentioning(project, isListed), ...including])].filter(
         ([file]) => !files.includes(file) && !/(^|\/)\.\w+(ignore|attributes)$/.test(file),
       );
       const isSpare = referrers.every(

@@ -1,5 +1,6 @@
 // Makes a repair task of a fault, wherever that fault came from. A fault is first tried on one test
 // file, which is cheap. Only one with a clear symptom goes on to the slower proofs.
+import { lineAt } from '../../../platform/text.js';
 import { posix } from 'node:path';
 import { listFaults } from '../../../checks/rules/oracle-rejects-broken.js';
 import { quoteWord, toEditCommand } from '../../../code/edit-commands.js';
@@ -245,7 +246,7 @@ export function nameFunction(node: SyntaxNode): string | undefined {
   return /[\w$]+$/.exec(name?.text ?? '')?.[0].replace(/^exports$/, '') || undefined;
 }
 
-/** The function that a mend changes, and the parameter that its changed lines use or else its first. */
+/** The function that a mend changes, and the parameter that its changed lines use. */
 function describePlace({ tree, hunks: [hunk], after }: TextChange) {
   const first = tree && hunk && listNodes(tree.root).find(({ start }) => start >= hunk.span.start);
   const isNamed = (node: SyntaxNode) => isFunction(node) && Boolean(nameFunction(node));
@@ -254,10 +255,14 @@ function describePlace({ tree, hunks: [hunk], after }: TextChange) {
   const parameters = (getField(owner, 'parameters')?.children ?? [])
     .flatMap(({ type, text }) => (type === 'comment' ? [] : (/^[a-z]\w*/i.exec(text) ?? [])))
     .filter((name) => !/^(self|cls|this)$/.test(name));
-  const words = splitTokens(after.slice(hunk.span.start, hunk.span.end)).map(String);
+  const { start, end } = hunk.span;
+  const lines = after
+    .split('\n')
+    .slice(lineAt(after, start) - 1, lineAt(after, Math.max(start, end - 1)));
+  const words = splitTokens(lines.join('\n')).map(String);
   return {
     name: nameFunction(owner),
-    parameter: parameters.find((name) => words.includes(name)) ?? parameters[0],
+    parameter: parameters.find((name) => words.includes(name)),
   };
 }
 
