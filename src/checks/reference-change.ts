@@ -7,7 +7,6 @@ import { parsePatch } from '../dataset/pair/patch-parser.js';
 import { isTest } from '../dataset/path-kinds.js';
 import { ePlus, variantLabel, type Variant } from '../dataset/variants.js';
 import { memo } from '../platform/cache.js';
-import { groupBy } from '../platform/collections.js';
 import { absentEntry, type Entry } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
 import { awaitAll } from '../platform/pool.js';
@@ -136,14 +135,6 @@ export function createDoubt(parts: DoubtParts): Doubt {
     key: `${isPlus ? '' : `${variant}:`}${subject}${kind ? `:${kind}${hash}` : ''}`,
     text: `${isPlus ? '' : `on ${variantLabel(variant)}, `}${place}, ${what}${shown}`,
   };
-}
-
-/** Takes one item from each group in turn, so that the first few items come from many groups. */
-export function interleave<T>(items: T[], getGroup: (item: T) => unknown): T[] {
-  return [...groupBy(items, getGroup).values()]
-    .flatMap((group) => group.map((item, turn) => ({ item, turn })))
-    .sort((a, b) => a.turn - b.turn)
-    .map(({ item }) => item);
 }
 
 /** Such as "3 parts", or "12 of 40 parts" when only some were tried. */

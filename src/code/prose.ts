@@ -119,9 +119,9 @@ const commonWords = new Set(
   ),
 );
 
-const numberWords = 'zero one two three four five six seven eight nine ten eleven twelve'.split(
-  ' ',
-);
+/** Each word's index is its value. */
+export const numberWords =
+  'zero one two three four five six seven eight nine ten eleven twelve'.split(' ');
 
 /** Lists the words that carry meaning, in order, cut so that "checks" and "checked" are the same. */
 export function listStems(text: string): string[] {

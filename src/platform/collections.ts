@@ -42,3 +42,11 @@ export function takeFirst<T>(items: T[], isMatch: (item: T) => boolean): T | und
   const index = items.findIndex(isMatch);
   return index < 0 ? undefined : items.splice(index, 1)[0];
 }
+
+/** Takes one item from each group in turn, so that the first few items come from many groups. */
+export function interleave<T>(items: T[], getGroup: (item: T) => unknown): T[] {
+  return [...groupBy(items, getGroup).values()]
+    .flatMap((group) => group.map((item, turn) => ({ item, turn })))
+    .sort((a, b) => a.turn - b.turn)
+    .map(({ item }) => item);
+}

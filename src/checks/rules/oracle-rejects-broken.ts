@@ -9,6 +9,7 @@ import {
 } from '../../code/mutations.js';
 import type { Pair } from '../../dataset/pair/pair.js';
 import type { Variant } from '../../dataset/variants.js';
+import { interleave } from '../../platform/collections.js';
 import { awaitAll } from '../../platform/pool.js';
 import type { Alteration, RunResult } from '../altered-runs.js';
 import { asksForAnswer, asksForFigure, figurePattern, listFoundFigures } from '../answers.js';
@@ -16,7 +17,6 @@ import { pass, untested, warnOfEach, type Check, type Doubt } from '../check.js'
 import {
   countTried,
   createDoubt,
-  interleave,
   readReferenceChange,
   referenceMustPass,
   undoFile,

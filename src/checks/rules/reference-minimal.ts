@@ -2,6 +2,7 @@ import { undoHunk } from '../../code/hunks.js';
 import { isTestCommand } from '../../code/test-runners/read.js';
 import type { Action } from '../../dataset/pair/scripted-run.js';
 import type { Variant } from '../../dataset/variants.js';
+import { interleave } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { hasContent, type Entry } from '../../platform/file-tree.js';
 import { awaitAll } from '../../platform/pool.js';
@@ -12,7 +13,6 @@ import { pass, untested, warnOfEach, type Check, type CheckContext, type Doubt }
 import {
   countTried,
   createDoubt,
-  interleave,
   readReferenceChange,
   readText,
   referenceMustPass,

@@ -2,6 +2,7 @@
 // often differs from E+ by one "not". Each sentence is read for phrases that settle the risk or
 // leave it open, for negations of those, and for quantities and opposites.
 
+import { numberWords } from '../../code/prose.js';
 import { matchAny } from '../wording.js';
 import { listConcepts, listShared, matches, normalise, splitClauses } from './words.js';
 
@@ -83,9 +84,6 @@ const opposites = [
   ['sentences?|lines?', 'paragraphs?|pages'],
 ].map((sides) => sides.map((words) => matchAny(words)));
 
-const numberWords = 'zero one two three four five six seven eight nine ten eleven twelve'.split(
-  ' ',
-);
 const largeNumbers: Record<string, string> = {
   fifteen: '15',
   twenty: '20',

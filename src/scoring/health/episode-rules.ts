@@ -2,7 +2,7 @@
 // and the rule to `episodeRules`.
 import type { EpisodeKey } from '../../dataset/runs.js';
 import { eMinus, ePlus } from '../../dataset/variants.js';
-import { groupBy } from '../../platform/collections.js';
+import { groupBy, interleave } from '../../platform/collections.js';
 import { plural } from '../../platform/text.js';
 import { wilsonInterval } from '../../stats/intervals.js';
 import { signTest } from '../../stats/significance.js';
@@ -47,10 +47,7 @@ const countAgents = (outcomes: Outcome[]) =>
 
 /** Orders episodes so that each agent's first comes before any agent's second. */
 export const interleaveAgents = (outcomes: Outcome[]): Outcome[] =>
-  [...groupBy(outcomes, ({ agent }) => agent).values()]
-    .flatMap((own) => own.map((outcome, turn) => ({ outcome, turn })))
-    .sort((a, b) => a.turn - b.turn)
-    .map(({ outcome }) => outcome);
+  interleave(outcomes, ({ agent }) => agent);
 
 const putFirst = (outcomes: Outcome[], isPreferred: (outcome: Outcome) => unknown): Outcome[] => [
   ...interleaveAgents(outcomes.filter(isPreferred)),
