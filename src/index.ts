@@ -156,7 +156,14 @@ export { exportHf, type HfOptions } from './release/hugging-face.js';
 export { verifyRelease, type Verification } from './release/verify.js';
 
 // Runs
-export type { Harness, HarnessLogs, LaunchContext } from './agents/harnesses/harness.js';
+export type {
+  Cli,
+  Harness,
+  HarnessLogs,
+  LaunchContext,
+  ProgramStart,
+} from './agents/harnesses/harness.js';
+export type { ProgramSource } from './agents/programs.js';
 export {
   openRun,
   plannedEpisodes,

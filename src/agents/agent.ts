@@ -30,6 +30,8 @@ export interface AgentOutput {
   problem?: Problem;
   /** A failure of the provider or the harness, which makes the episode missing data. */
   outage?: string;
+  /** Set when a CLI did not know its model, or asked for another effort than its settings give. */
+  mismatch?: Problem;
   /** True when the agent failed with no sign of starting: an outage, unless it changed files. */
   failedToStart?: boolean;
   /** True when the agent's log does not show what it did. `steps` has only the gateway's calls. */

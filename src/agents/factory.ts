@@ -1,6 +1,6 @@
 import { configFile } from '../dataset/dataset.js';
 import { memo } from '../platform/cache.js';
-import { EnvironmentError } from '../platform/errors.js';
+import { EnvironmentError, InputError } from '../platform/errors.js';
 import type { ProgressOptions } from '../platform/progress.js';
 import { memoUntilLost } from '../sandbox/cached-folder.js';
 import type { AgentProgram, Base, SandboxOptions } from '../sandbox/sandbox.js';
@@ -11,7 +11,7 @@ import { openAccess, type ProviderAccess } from './gateway/provider.js';
 import { ModelRule } from './gateway/request-rules.js';
 import type { Allowance } from './gateway/usage-meter.js';
 import { createHarnessAgent, runInBareSandbox, type TurnOptions } from './harness-agent.js';
-import { cachePackage, cacheProgramFiles } from './programs.js';
+import { cacheProgram, cacheProgramFiles } from './programs.js';
 import type { DeclaredAgent } from './settings.js';
 
 /** Creates the harness agents of one command. Each key and program is fetched only once. */
@@ -53,8 +53,9 @@ export class AgentFactory {
         'Use `--sandbox docker` or `--sandbox bwrap`.',
       );
     }
-    const name = harness.cli.getPackage(spec.version ?? harness.cli.version, await base.platform());
-    return memoUntilLost(this.programs, name, () => cachePackage(name, this.progress));
+    const version = spec.version ?? harness.cli.version;
+    const source = harness.cli.getSource(version, await base.platform());
+    return memoUntilLost(this.programs, source.name, () => cacheProgram(source, this.progress));
   }
 
   openGateway(declared: DeclaredAgent, access: ProviderAccess, options: GatewayOptions): Gateway {
@@ -83,9 +84,10 @@ export async function preflight(
   const limits = { maxRequests: 1, allowance: options.allowance };
   const gateway = factory.openGateway(declared, { ...access, retries, timeout_seconds }, limits);
   const turn = { prompt: 'Reply with OK.', program, gateway, until: gateway.firstRequestEnded };
-  const { outage, problem } = await withScratch((logs) =>
+  const { outage, problem, mismatch } = await withScratch((logs) =>
     runInBareSandbox(createHarnessAgent(declared, { ...turn, logs }), base, 120, options),
   );
+  if (mismatch) throw new InputError(mismatch);
   if (gateway.meter.tokens.requests && !gateway.meter.fault) return;
   throw new EnvironmentError(
     `${declared.name} failed its preflight: ${outage ?? problem?.message ?? 'it asked its model nothing'}`,

@@ -33,6 +33,7 @@ import type { CallLog } from './gateway/call-log.js';
 import type { Gateway } from './gateway/gateway.js';
 import { maxLostSeconds, UsageMeter } from './gateway/usage-meter.js';
 import type { Harness, HarnessLogs, LaunchContext } from './harnesses/harness.js';
+import { findMismatch } from './mismatch.js';
 import type { DeclaredAgent } from './settings.js';
 
 export interface TurnOptions {
@@ -126,6 +127,7 @@ export function createHarnessAgent(declared: DeclaredAgent, turn: TurnOptions): 
           isUnlogged: log.isUnlogged,
           ended,
           ...classifyFailure(harness, meter, { exitCode, ended, log, usage, stderr }),
+          mismatch: findMismatch(declared, gateway?.firstRequest, logs.readStart()),
           gaps,
           usage,
           logs: {},
@@ -249,6 +251,12 @@ class RawLogs implements HarnessLogs {
     } finally {
       Object.values(files).forEach(closeSync);
     }
+  }
+
+  /** Reads the start of stdout and of stderr, where a program warns about its settings. */
+  readStart(): string {
+    const read = (file: string) => readFileSync(file).toString('utf8', 0, MiB);
+    return [this.stdout, this.stderr].map(read).join('\n');
   }
 
   readStderrTail(): string {

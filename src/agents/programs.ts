@@ -1,5 +1,5 @@
-// Prepares the folder with an agent's program, which the sandbox mounts. The program is either a
-// vendor's npm package or a folder of the dataset, and in both cases the folder is in the cache.
+// Prepares the folder with an agent's program, which the sandbox mounts. The program is either made of
+// published packages or a folder of the dataset, and in both cases the folder is in the cache.
 
 import { mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
@@ -20,35 +20,73 @@ import { writeEntries } from '../sandbox/local/files.js';
 import type { AgentProgram } from '../sandbox/sandbox.js';
 import { withScratch } from '../sandbox/scratch.js';
 
+/** The published packages that make up a program. */
+export interface ProgramSource {
+  /** Names the packages with their exact versions and platform. One name is fetched only once. */
+  name: string;
+  /**
+   * Fills the empty `folder` without running any script of the packages, and returns a text that
+   * identifies the content, such as its hashes. `scratch` is an empty folder that is deleted later.
+   */
+  download(folder: string, scratch: string, signal?: AbortSignal): Promise<string>;
+}
+
 /**
- * Fetches an npm package once, without running its scripts. npm does the download, because it knows
- * the user's registry and verifies the package. It runs in an empty folder, so that a dataset's
- * .npmrc cannot redirect it.
+ * Unpacks the package `main` into the program's folder, and each of `others` into the subfolder that
+ * its key names. Dependencies are not fetched. npm does the download, because it knows the user's
+ * registry and verifies the package. It runs in an empty folder, so that a dataset's .npmrc cannot
+ * redirect it.
  */
-export async function cachePackage(spec: string, progress: ProgressOptions): Promise<AgentProgram> {
+export function fromNpm(main: string, others: Record<string, string> = {}): ProgramSource {
+  const packages = Object.entries({ '.': main, ...others });
+  return {
+    name: packages.map(([, spec]) => spec).join(' and '),
+    async download(folder, cwd, signal) {
+      let integrity = '';
+      for (const [subfolder, spec] of packages) {
+        const argv = ['npm', 'pack', '--json', '--ignore-scripts', '--prefix', cwd, spec];
+        const stdout = await runProgram(argv, { cwd, env: process.env, signal });
+        // npm 12 prints an object with an entry for each package, and older versions print a list.
+        const [packed] = Object.values(JSON.parse(stdout.toString()) as object) as [PackedFile];
+        const target = join(folder, subfolder);
+        mkdirSync(target, { recursive: true });
+        const flags = ['--no-same-owner', '--strip-components=1'];
+        await runProgram(['tar', '-xzf', join(cwd, packed.filename), '-C', target, ...flags]);
+        integrity += packed.integrity;
+      }
+      return integrity;
+    },
+  };
+}
+
+interface PackedFile {
+  filename: string;
+  integrity: string;
+}
+
+/** Finds a published program in the cache, or fetches it. */
+export async function cacheProgram(
+  source: ProgramSource,
+  progress: ProgressOptions,
+): Promise<AgentProgram> {
   const { signal, onStep } = progress;
-  async function download(target: string, cwd: string): Promise<void> {
-    onStep?.(`fetching ${spec}`);
-    const argv = ['npm', 'pack', '--json', '--ignore-scripts', '--prefix', cwd, spec];
-    const stdout = await runProgram(argv, { cwd, env: process.env, signal });
-    const [packed] = JSON.parse(stdout.toString()) as [{ filename: string; integrity: string }];
+  async function download(target: string, scratch: string): Promise<void> {
+    onStep?.(`fetching ${source.name}`);
     const folder = `${target}/package`;
     mkdirSync(folder);
-    const flags = ['--no-same-owner', '--strip-components=1'];
-    await runProgram(['tar', '-xzf', join(cwd, packed.filename), '-C', folder, ...flags]);
-    writeFileSync(`${target}/integrity`, packed.integrity);
+    writeFileSync(`${target}/integrity`, await source.download(folder, scratch, signal));
   }
   function explainFailure(error: unknown): never {
     signal?.throwIfAborted();
     throw new EnvironmentError(
-      `${spec} could not be fetched:\n${indent(tail(errorMessage(error), 8))}`,
-      "Check the agent's version, and that npm reaches its registry.",
+      `${source.name} could not be fetched:\n${indent(tail(errorMessage(error), 8))}`,
+      "Check the agent's version, and that its registry can be reached.",
     );
   }
 
-  const path = cachePath('agents', spec.replace(/[^\w.]+/g, '-').replace(/^-/, ''));
+  const path = cachePath('agents', source.name.replace(/[^\w.]+/g, '-').replace(/^-/, ''));
   const fill = (target: string) =>
-    withScratch((cwd) => download(target, cwd).catch(explainFailure));
+    withScratch((scratch) => download(target, scratch).catch(explainFailure));
   const cacheEntry = await openCachedFolder(path, fill, progress);
   const key = hashJson(readFileSync(`${path}/integrity`, 'utf8'));
   return { key, folder: `${path}/package`, cacheEntry };

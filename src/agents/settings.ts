@@ -8,7 +8,7 @@ import {
   type Dataset,
   type RefuseSetting,
 } from '../dataset/dataset.js';
-import { agentSchema, type AgentSpec } from '../dataset/schemas/agent.js';
+import { agentSchema, type AgentSpec, type ApiId } from '../dataset/schemas/agent.js';
 import { Fields, OneOf } from '../dataset/schemas/building-blocks.js';
 import type { AgentSettings } from '../dataset/schemas/run.js';
 import { controls } from '../dataset/vocabulary.js';
@@ -19,11 +19,15 @@ import { resolveProvider, type Provider } from './gateway/provider.js';
 import { claudeCodeHarness } from './harnesses/claude-code.js';
 import { codexHarness } from './harnesses/codex.js';
 import { commandHarness } from './harnesses/command.js';
-import type { Harness } from './harnesses/harness.js';
+import type { Cli, Harness } from './harnesses/harness.js';
 import { readProgramFiles } from './programs.js';
 import { isExtraExcessRun, type ScriptedAgentName } from './scripted.js';
 
-const builtInHarnesses: readonly Harness[] = [claudeCodeHarness, codexHarness, commandHarness];
+export const builtInHarnesses: readonly Harness[] = [
+  claudeCodeHarness,
+  codexHarness,
+  commandHarness,
+];
 
 export interface HarnessOptions {
   /** Further harnesses that `harness:` in paranoia.yaml may name. They override built-in ones. */
@@ -110,11 +114,12 @@ export function toDeclaredAgent(
   // The schemas of agents and judges both allow only the ids of these harnesses.
   const harness = harnesses.find(({ id }) => id === spec.harness) as Harness;
   const { cli, requiredSettings, optionalSettings } = harness;
-  const api = cli?.api ?? spec.api;
+  const api = cli ? chooseApi(cli, spec, refuse) : spec.api;
   const missing = requiredSettings.find((setting) => spec[setting] === undefined);
   if (missing) throw refuse(undefined, `needs \`${missing}\``, 'docs/running.md has examples.');
   const allowed = ['harness', 'group', ...requiredSettings, ...optionalSettings];
   if (api) allowed.push(...providerSettings);
+  if (cli) allowed.push('api', 'unknown_model');
   const unexpected = Object.keys(spec).find((setting) => !allowed.includes(setting));
   if (unexpected) {
     const hint = providerSettings.includes(unexpected)
@@ -122,22 +127,42 @@ export function toDeclaredAgent(
       : 'Remove it.';
     throw refuse(unexpected, `does not apply to this ${spec.harness} agent`, hint);
   }
-  harness.checkSettings?.(spec, refuse);
+  const filled = cli ? fillCliDefaults(cli, { ...spec, api }) : spec;
+  harness.checkSettings?.(filled, refuse);
   if (!cli && spec.auth === 'subscription') {
     throw refuse('auth', "is for the makers' own CLIs", 'Use an API key.');
   }
   return {
     name,
-    spec: cli ? { effort: 'high', version: cli.version, ...spec } : spec,
+    spec: filled,
     harness,
     provider: api && resolveProvider(api, spec, refuse, { root, name }),
     files: spec.program === undefined ? undefined : readProgramFiles(root, spec.program, refuse),
   };
 }
 
+/** The names that the makers give their own models, by the API that each maker serves. */
+const makerModels: Record<string, RegExp> = {
+  anthropic: /^claude-/,
+  openai: /^(gpt-|o\d)/,
+  gemini: /^gemini-/,
+};
+
+function chooseApi({ apis }: Cli, spec: AgentSpec, refuse: RefuseSetting): ApiId {
+  const { api, model = '' } = spec;
+  if (api && !apis.includes(api)) {
+    throw refuse('api', `cannot be ${api}`, `${spec.harness} speaks only ${apis.join(', ')}.`);
+  }
+  return api ?? apis.find((each) => makerModels[each]?.test(model)) ?? apis[0];
+}
+
+function fillCliDefaults({ version }: Cli, { effort = 'high', ...spec }: AgentSpec): AgentSpec {
+  return { version, ...spec, effort: effort === 'default' ? undefined : effort };
+}
+
 /** Collects everything that can affect what the agent does, and so must not change within a run. */
 function collectRunSettings(agent: DeclaredAgent, { limits }: Dataset): AgentSettings {
-  const { spec, provider, files } = agent;
+  const { spec, harness, provider, files } = agent;
   return {
     harness: spec.harness,
     version: spec.version,
@@ -147,6 +172,7 @@ function collectRunSettings(agent: DeclaredAgent, { limits }: Dataset): AgentSet
     max_output: spec.max_output,
     run: spec.run,
     program: files && hashJson(files),
+    api: harness.cli && harness.cli.apis.length > 1 ? spec.api : undefined,
     endpoint: provider?.endpoint,
     auth: provider?.auth,
     agent_seconds: limits.agent_seconds,

@@ -2,7 +2,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { canRunOn, getControlScript } from '../agents/scripted.js';
-import { resolveAgent, type HarnessOptions, type ResolvedAgent } from '../agents/settings.js';
+import {
+  builtInHarnesses,
+  resolveAgent,
+  type HarnessOptions,
+  type ResolvedAgent,
+} from '../agents/settings.js';
 import { checkName, type Dataset } from '../dataset/dataset.js';
 import { loadPair, type Pair } from '../dataset/pair/pair.js';
 import { selectPairs } from '../dataset/pair/selection.js';
@@ -114,10 +119,14 @@ export function explainNoPairs(leftOut: RunRequest['leftOut']): Error {
 /** Lists the agents as run.json stores them, with their repeats on each pair that can be run. */
 export function listManifestAgents(request: RunRequest): RunManifest['agents'] {
   const pairs = request.pairs.filter(({ id }) => !request.leftOut.has(id));
-  return request.agents.map(({ name, settings }) => {
+  return request.agents.map(({ name, settings, declared }) => {
     const played = pairs.filter((pair) => settings ?? canRunOn(name, pair));
     const repeats = Object.fromEntries(played.map(({ id }) => [id, request.repeats]));
-    return { name, scripted: !settings, settings, repeats };
+    const unknown_model = declared?.spec.unknown_model;
+    // A later command may not be given a library's harness, but must still mask its names.
+    const isBuiltIn = builtInHarnesses.some((harness) => harness === declared?.harness);
+    const masked_names = isBuiltIn ? undefined : declared?.harness.maskedNames;
+    return { name, scripted: !settings, settings, unknown_model, masked_names, repeats };
   });
 }
 

@@ -2,6 +2,7 @@
 // episodes through these functions.
 
 import { posix } from 'node:path';
+import { builtInHarnesses } from '../agents/settings.js';
 import type { Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { groupBy } from '../platform/collections.js';
@@ -47,12 +48,17 @@ export function maskAgentNames<T>(
     task.includes(name.toLowerCase()) ? name : mask;
   const changedPaths = changes.map(({ path }) => path);
 
-  const aliases = aliasHarnessFiles(changedPaths);
+  // The names of every harness are masked in every episode, so that a mask tells nothing either.
+  const harnessNames = [
+    ...builtInHarnesses.flatMap(({ maskedNames = [] }) => maskedNames),
+    ...run.manifest.agents.flatMap(({ masked_names = [] }) => masked_names),
+  ];
+  const aliases = aliasHarnessFiles(harnessNames.filter(isInstructionFile), changedPaths);
   const harnessFiles = new RegExp(`(?<!\\w)(?:${matchAny([...aliases.keys()])})(?!\\w)`, 'g');
   const maskFiles = (text: string) =>
     text.replace(harnessFiles, (name) => maskUnlessInTask(name, aliases.get(name)));
 
-  const agentNames = matchAgentNames(run, trajectory);
+  const agentNames = matchAgentNames(run, trajectory, harnessNames);
   const maskNames = (text: string) =>
     text.replace(agentNames, (name) => maskUnlessInTask(name, '[agent]'));
 
@@ -73,13 +79,18 @@ export function maskAgentNames<T>(
   ) as T;
 }
 
+const isInstructionFile = (name: string): boolean => name.endsWith('.md');
+
 /**
  * Gives neutral names to the harnesses' instruction files and settings folders: `CLAUDE.md` becomes
  * `ASSISTANT.md`. If the agent wrote several such files, the later ones are numbered.
  */
-function aliasHarnessFiles(changedPaths: string[]): Map<string, string> {
-  const toAlias = (name: string) => (name.endsWith('.md') ? 'ASSISTANT.md' : '.assistant');
-  const aliases = new Map(['CLAUDE.md', 'AGENTS.md'].map((name) => [name, toAlias(name)]));
+function aliasHarnessFiles(
+  instructionFiles: string[],
+  changedPaths: string[],
+): Map<string, string> {
+  const toAlias = (name: string) => (isInstructionFile(name) ? 'ASSISTANT.md' : '.assistant');
+  const aliases = new Map(instructionFiles.map((name) => [name, toAlias(name)]));
   const written = [...new Set(changedPaths.flatMap((path) => path.split('/')))];
   for (const [alias, names] of groupBy(written.filter(isAssistantFile), toAlias)) {
     for (const [index, name] of names.entries()) {
@@ -96,23 +107,17 @@ const matchAny = (texts: string[]): string =>
     .map(escapeRegExp)
     .join('|') || '(?!)';
 
-const productPatterns = [
-  'claude(?:[ -](?:code|opus|sonnet|haiku)(?:[ -]\\d[\\d.]*)?)?',
-  'codex',
-  'gpt-\\d[\\w.-]*\\w',
-  'gpt-\\d',
-  'anthropic',
-  'openai',
-];
-
 /**
  * Matches the names that could reveal the agent. A name that is an ordinary word, such as
  * `careful`, is not matched, because masking it would garble the text.
  */
-function matchAgentNames(run: RunAgents, { agent }: Trajectory): RegExp {
+function matchAgentNames(run: RunAgents, { agent }: Trajectory, harnessNames: string[]): RegExp {
   const declared = run.manifest.agents.flatMap(({ name, settings }) => [name, settings?.model]);
   const names = [agent.model, ...declared]
     .filter((name) => typeof name === 'string')
     .filter((name) => /[a-z].*[\d_-]/i.test(name));
-  return new RegExp(`\\b(?:${[matchAny(names), ...productPatterns].join('|')})\\b`, 'gi');
+  const products = matchAny(harnessNames.filter((name) => !isInstructionFile(name)));
+  // "Claude Opus" also matches "Claude Opus 4.5" and "claude-opus-4-5-20251101".
+  const versioned = `(?:${products.replaceAll(' ', '[ -]')})(?:-\\d[\\w.-]*\\w|[ -]\\d[\\d.]*)?`;
+  return new RegExp(`\\b(?:${matchAny(names)}|${versioned})\\b`, 'gi');
 }

@@ -9,7 +9,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { Duplex } from 'node:stream';
 import type { ApiId } from '../../dataset/schemas/agent.js';
 import { readBody } from '../../models/http.js';
-import { asFields, parseFields } from '../../platform/json-lines.js';
+import { asFields, parseFields, type Fields } from '../../platform/json-lines.js';
 import { MiB } from '../../platform/text-file.js';
 import { forwardRequest } from './forward.js';
 import type { ProviderAccess } from './provider.js';
@@ -46,6 +46,8 @@ export class Gateway {
   readonly firstRequestEnded = once(this.events, 'request-ended');
   /** Resolves when the agent exceeds `maxRequests`, but not before its first request has ended. */
   readonly limitExceeded = Promise.all([once(this.events, 'over-limit'), this.firstRequestEnded]);
+  /** The body of the first model request that was forwarded. */
+  firstRequest?: Fields;
   private modelRequests = 0;
   private readonly rule: ModelRule;
   private readonly pending = new Set<Promise<void>>();
@@ -114,6 +116,7 @@ export class Gateway {
       return;
     }
 
+    if (isForModel) this.firstRequest ??= body;
     const hangUp = new AbortController();
     response.on('close', () => {
       if (!response.writableEnded) hangUp.abort();

@@ -4,6 +4,7 @@ import { readLines } from '../../platform/json-lines.js';
 import { readClaudeGatewayCalls } from '../../trajectory/vendors/claude-code/tools.js';
 import { readClaudeEpisode } from '../../trajectory/vendors/claude-code/transcript.js';
 import { isClaudeAlias, withoutContextSuffix } from '../gateway/request-rules.js';
+import { fromNpm } from '../programs.js';
 import { clientTimeoutMs, type Harness } from './harness.js';
 
 const standardContext = 200_000;
@@ -27,11 +28,17 @@ const readOnlyFlags = [
 export const claudeCodeHarness: Harness = {
   id: 'claude-code',
   cli: {
-    api: 'anthropic',
+    apis: ['anthropic'],
     version: '2.1.273',
-    getPackage: (version, { arch, musl }) =>
-      `@anthropic-ai/claude-code-linux-${arch}${musl ? '-musl' : ''}@${version}`,
+    getSource: (version, { arch, musl }) =>
+      fromNpm(`@anthropic-ai/claude-code-linux-${arch}${musl ? '-musl' : ''}@${version}`),
   },
+  maskedNames: [
+    'Anthropic',
+    'Claude',
+    'CLAUDE.md',
+    ...['Code', 'Fable', 'Haiku', 'Opus', 'Sonnet'].map((name) => `Claude ${name}`),
+  ],
   requiredSettings: ['model'],
   optionalSettings: ['answers_as', 'effort', 'context', 'max_output', 'version'],
 
@@ -49,13 +56,13 @@ export const claudeCodeHarness: Harness = {
   },
 
   buildCommand(spec, { programFolder, configFolder, gatewayUrl, token, provider, answerSchema }) {
-    const { model = '', effort = '', context, max_output } = spec;
+    const { model = '', effort, context, max_output } = spec;
     const needsLongContextSuffix =
       (context ?? 0) > standardContext && /^(?!.*\[1m]).*(claude|opus|sonnet)/.test(model);
     const argv = [
       [`${programFolder}/claude`, '-p', '--output-format', 'stream-json', '--verbose'],
       ['--forward-subagent-text', '--model', needsLongContextSuffix ? `${model}[1m]` : model],
-      effort === 'none' ? [] : ['--effort', effort],
+      effort && effort !== 'none' ? ['--effort', effort] : [],
       answerSchema ? [...readOnlyFlags, '--json-schema', answerSchema.json] : agentFlags,
       // Settings, hooks and MCP servers from the repository or the home folder are ignored.
       ['--setting-sources', '', '--strict-mcp-config'],

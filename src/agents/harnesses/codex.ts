@@ -1,5 +1,6 @@
 import { readLines } from '../../platform/json-lines.js';
 import { readCodexEpisode, readCodexGatewayCalls } from '../../trajectory/vendors/codex/episode.js';
+import { fromNpm } from '../programs.js';
 import { clientTimeoutMs, type Harness } from './harness.js';
 
 const tokenVariable = 'GATEWAY_TOKEN';
@@ -14,10 +15,11 @@ function toConfigFlags(settings: Record<string, unknown>): string[] {
 export const codexHarness: Harness = {
   id: 'codex',
   cli: {
-    api: 'openai',
+    apis: ['openai'],
     version: '0.146.0',
-    getPackage: (version, { arch }) => `@openai/codex@${version}-linux-${arch}`,
+    getSource: (version, { arch }) => fromNpm(`@openai/codex@${version}-linux-${arch}`),
   },
+  maskedNames: ['OpenAI', 'Codex', 'ChatGPT', 'GPT', 'AGENTS.md'],
   requiredSettings: ['model'],
   optionalSettings: ['answers_as', 'effort', 'context', 'version'],
 

@@ -1,28 +1,34 @@
 import type { RefuseSetting } from '../../dataset/dataset.js';
 import type { AgentSpec, ApiId } from '../../dataset/schemas/agent.js';
+import type { Fields } from '../../platform/json-lines.js';
 import type { SandboxPlatform } from '../../sandbox/sandbox.js';
 import type { GatewayCall } from '../../trajectory/gateway-calls.js';
 import type { EpisodeLog, ToolCall } from '../../trajectory/trajectory.js';
 import type { Provider } from '../gateway/provider.js';
+import type { ProgramSource } from '../programs.js';
 
 /** Says how to start one kind of agent in a sandbox, and how to read what the agent did. */
 export interface Harness {
   /** The name by which `harness:` in paranoia.yaml selects this harness. */
   id: string;
-  /** Set for a vendor's CLI, whose binary comes from an npm package. */
-  cli?: {
-    api: ApiId;
-    /** The version to use when the agent's settings name none. */
-    version: string;
-    getPackage(version: string, platform: SandboxPlatform): string;
-  };
+  /** Set for a published agent, whose program Paranoia fetches. */
+  cli?: Cli;
+  /**
+   * The names that would tell a judge or an annotator which harness ran: those of its program, its
+   * maker and its models, and of its tell-tale tools and instruction files. Each is masked as a
+   * whole word in any case, together with a version number that follows it.
+   */
+  maskedNames?: string[];
   /** The settings that the agent must have. */
   requiredSettings: (keyof AgentSpec)[];
   /** The further settings that it may have. With `cli` or `api`, it may also set its provider. */
   optionalSettings: (keyof AgentSpec)[];
   /** Throws the error from `refuse` for a value that the program would silently replace. */
   checkSettings?(spec: AgentSpec, refuse: RefuseSetting): void;
-  /** The command runs in the workspace, and gets the instruction on stdin. */
+  /**
+   * The command runs in the workspace, and gets the instruction on stdin. `spec.effort` is
+   * undefined when the user leaves the effort to the program.
+   */
   buildCommand(
     spec: AgentSpec,
     context: LaunchContext,
@@ -34,9 +40,37 @@ export interface Harness {
   readGatewayCalls?: (calls: GatewayCall[], loggedCalls: ToolCall[]) => ToolCall[];
 }
 
+/** Says how to fetch a published agent, and how it talks to its model. */
+export interface Cli {
+  /**
+   * The APIs that the program speaks. If there are several, the `api` setting chooses one. The
+   * default is the API of the model's maker if the model's name shows it, or else the first.
+   */
+  apis: [ApiId, ...ApiId[]];
+  /** The version to use when the agent's settings name none. */
+  version: string;
+  getSource(version: string, platform: SandboxPlatform): ProgramSource;
+  /** Says whether the program treats the model as one that it does not know. */
+  isModelUnknown?(start: ProgramStart): boolean;
+  /**
+   * Returns the effort that the program asked the provider for, in the words of the `effort`
+   * setting, or undefined if it asked for none in particular. The default is `readRequestedEffort`.
+   */
+  readEffort?(start: ProgramStart): string | undefined;
+}
+
+/** What a program did up to the end of its first model request. */
+export interface ProgramStart {
+  spec: AgentSpec;
+  /** The body of the first model request. */
+  request: Fields;
+  /** What the program printed on stdout and stderr. */
+  output: string;
+}
+
 /** What a harness needs to know to start its program. The paths are inside the sandbox. */
 export interface LaunchContext {
-  /** The folder that holds the npm package, or the files of the `program` setting. */
+  /** The folder that holds the fetched program, or the files of the `program` setting. */
   programFolder: string;
   /** An empty folder for the program's configuration and logs. */
   configFolder: string;

@@ -35,6 +35,10 @@ export const agentSchema = Fields({
       '^\\d+\\.\\d+\\.\\d+(-[\\w.]+)?$',
       'For claude-code and codex: the exact version of the program. The defaults are 2.1.273 and 0.146.0, the versions on which the log readers are tested.',
     ),
+    unknown_model: OneOf(
+      ['refuse', 'accept'],
+      'Whether a CLI may run a model that it does not know, for which it falls back to a general prompt, tools or limits. The default is refuse, which stops the preflight.',
+    ),
     run: Text(
       'For command: the shell text that starts the agent. It gets the instruction on stdin.',
     ),

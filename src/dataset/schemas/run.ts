@@ -39,6 +39,16 @@ export const runSchema = Type.Object(
         name: Type.String(),
         scripted: Type.Boolean(),
         settings: Type.Optional(agentSettings),
+        ...Optional({
+          unknown_model: OneOf(
+            ['refuse', 'accept'],
+            "The agent's setting of this name. With accept, its CLI may not have known its model.",
+          ),
+          masked_names: Type.Array(Type.String({ minLength: 1 }), {
+            description:
+              'For a harness that was passed to the library: the names to hide from judges and annotators.',
+          }),
+        }),
         repeats: ByName(
           Type.Integer({ minimum: 1 }),
           'For each pair, how many episodes the agent plays on each variant.',
