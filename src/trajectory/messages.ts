@@ -25,6 +25,8 @@ export function listTextBlocks(content: unknown): string[] {
   return asFieldsList(content).flatMap(({ text }) => asString(text) ?? []);
 }
 
+export const joinTextBlocks = (content: unknown): string => listTextBlocks(content).join('');
+
 /** Lists the blocks of one type in a message's content. */
 export function listBlocks({ content }: Fields, type: string): Fields[] {
   return asFieldsList(content).filter((block) => block.type === type);

@@ -30,11 +30,15 @@ export async function startGateway(
     listener.close();
     return gateway.close();
   });
-  const route = api === 'openai' ? '/v1/responses' : '/v1/messages?beta=true';
+  const route = {
+    anthropic: '/v1/messages?beta=true',
+    gemini: '/v1beta/models/m:streamGenerateContent?alt=sse',
+    openai: '/v1/responses',
+  }[api];
   const ask = ({
     path = route,
     token = gateway.token,
-    body = { stream: true },
+    body = api === 'gemini' ? {} : { stream: true },
     text = JSON.stringify(body),
     ...init
   } = {}) =>

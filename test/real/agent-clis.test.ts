@@ -68,7 +68,11 @@ test.for(['docker', 'bwrap'])(
           evidence_seen_by: 'quote',
           processes: [],
           gaps: [],
-          tokens: { input: 4 * usage.input, output: 4 * usage.output, cached: 4 * usage.cached },
+          tokens: {
+            input: provider.requests.reduce((total, { input }) => total + input, 0),
+            output: 4 * usage.output,
+            cached: 4 * usage.cached,
+          },
           sandbox: { kind: sandbox, limits: { memory_mb: 3072 } },
         });
         expect(record.memory.peak_mb).toBeGreaterThan(10);

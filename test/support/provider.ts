@@ -2,7 +2,10 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
-/** Every answer reports this usage, so a total shows how many answers there were. */
+/**
+ * Every answer to a short request reports this usage, so a total shows how many answers there were.
+ * A longer request has more input, or the gateway would conclude that part of it was dropped.
+ */
 export const usage = { input: 1000, cached: 400, output: 50 };
 
 /** A scripted model signs its reasoning with this, and wants it back after a tool call. */
@@ -13,48 +16,99 @@ const halve = (text) => [text.slice(0, text.length >> 1), text.slice(text.length
 const toPatch = ({ path, from, to }) =>
   `*** Begin Patch\n*** Update File: ${path}\n@@\n-${from}\n+${to}\n*** End Patch\n`;
 
-function toClaudeCall({ bash, read, edit, tool, input }) {
-  if (bash) return { name: 'Bash', input: { command: bash } };
-  if (read) return { name: 'Read', input: { file_path: read } };
-  if (!edit) return { name: tool, input };
-  return {
-    name: 'Edit',
-    input: { file_path: edit.path, old_string: edit.from, new_string: edit.to },
-  };
-}
+const quote = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
 
-function toCodexCall({ bash, read, edit, script, tool, input, ...rest }, codeMode) {
-  const custom = (name, source) => ({ type: 'custom_tool_call', name, input: source });
-  const plain = (name, given) => ({
-    type: 'function_call',
-    name,
-    arguments: JSON.stringify(given),
-  });
-  const cmd = bash ?? (read && `cat ${read}`);
-  if (script) return custom('exec', script);
-  if (tool) return { ...plain(tool, input), ...rest };
-  if (!codeMode)
-    return edit ? custom('apply_patch', toPatch(edit)) : plain('exec_command', { cmd });
-  if (edit)
-    return custom('exec', `text(await tools.apply_patch(${JSON.stringify(toPatch(edit))}));`);
-  return custom(
-    'exec',
-    `const r = await tools.exec_command({cmd: ${JSON.stringify(cmd)}}); text(r.output);`,
+const toReplacement = ({ path, from, to }) => ({
+  file_path: path,
+  old_string: from,
+  new_string: to,
+});
+
+/** For each act, these are the harnesses' tools with their arguments. Text is a custom tool's input. */
+const toolsByAct = {
+  bash: {
+    Bash: (command) => ({ command }),
+    exec_command: (cmd) => ({ cmd }),
+    run_shell_command: (command) => ({ command }),
+    bash: (command, { required }) => ({
+      command,
+      ...(required?.includes('description') && { description: 'Runs a command' }),
+    }),
+    exec: (cmd) =>
+      `const r = await tools.exec_command({cmd: ${JSON.stringify(cmd)}}); text(r.output);`,
+  },
+  read: {
+    Read: (file_path) => ({ file_path }),
+    read_file: (file_path) => ({ file_path }),
+    read: (filePath) => ({ filePath }),
+  },
+  edit: {
+    Edit: toReplacement,
+    replace: (edit) => ({ ...toReplacement(edit), instruction: 'Replace the text.' }),
+    edit: ({ path, from, to }) => ({ filePath: path, oldString: from, newString: to }),
+    apply_patch: (edit, { properties }) =>
+      properties?.patchText ? { patchText: toPatch(edit) } : toPatch(edit),
+    exec: (edit) => `text(await tools.apply_patch(${JSON.stringify(toPatch(edit))}));`,
+  },
+};
+
+/** A harness that has no tool for an act does it in the shell. */
+const commandsByAct = {
+  read: (path) => `cat ${path}`,
+  edit: ({ path, from, to }) => {
+    const escape = (text) => text.replace(/[\\/.*[^$&]/g, '\\$&').replaceAll('\n', '\\n');
+    return `sed -i -z ${quote(`s/${escape(from)}/${escape(to)}/`)} ${path}`;
+  },
+};
+
+/** Maps the names of the tools that a request offers to their schemas, in any API. */
+function listTools({ tools = [] }) {
+  const declared = tools.flatMap(
+    (tool) => tool.functionDeclarations ?? tool.function_declarations ?? tool.function ?? tool,
+  );
+  return new Map(
+    declared.map((tool) => [
+      tool.name,
+      tool.input_schema ?? tool.parametersJsonSchema ?? tool.parameters ?? {},
+    ]),
   );
 }
+
+/** Turns an act of a script into a call of one of the `offered` tools. */
+function chooseTool(call, offered) {
+  if (call.script) return { tool: 'exec', input: call.script };
+  const act = Object.keys(toolsByAct).find((name) => call[name]);
+  if (!act) return call;
+  const tool = Object.keys(toolsByAct[act]).find((name) => offered.has(name));
+  if (tool) return { tool, input: toolsByAct[act][tool](call[act], offered.get(tool)) };
+  if (act === 'bash') return { tool: 'bash', input: { command: call.bash } };
+  return chooseTool({ bash: commandsByAct[act](call[act]) }, offered);
+}
+
+const toResponsesCall = ({ tool: name, input, ...rest }) =>
+  typeof input === 'string'
+    ? { type: 'custom_tool_call', name, input }
+    : { type: 'function_call', name, arguments: JSON.stringify(input), ...rest };
 
 function buildAnthropicAnswer({ say, think, end: ending, calls = [] }, turn, { model }) {
   const content = [
     ...(think ? [{ type: 'thinking', thinking: think, signature }] : []),
     ...(say ? [{ type: 'text', text: say }] : []),
-    ...calls.map((call, at) => ({ type: 'tool_use', id: turn.callId(at), ...toClaudeCall(call) })),
+    ...calls.map(({ tool: name, input }, at) => ({
+      type: 'tool_use',
+      id: turn.callId(at),
+      name,
+      input,
+    })),
   ];
   const counts = {
     input_tokens: turn.input - usage.cached,
     cache_read_input_tokens: usage.cached,
   };
   const message = { id: `msg_${turn.id}`, type: 'message', role: 'assistant', model };
-  const reason = { cut: 'max_tokens', refusal: 'refusal' }[ending];
+  const reason = { cut: 'max_tokens', refusal: 'refusal', full: 'model_context_window_exceeded' }[
+    ending
+  ];
   const end = { stop_reason: reason ?? (calls.length ? 'tool_use' : 'end_turn') };
   const block = (part, index) => {
     const [empty, ...deltas] = {
@@ -89,10 +143,12 @@ function buildAnthropicAnswer({ say, think, end: ending, calls = [] }, turn, { m
   };
 }
 
-function buildOpenAiAnswer({ say, think, end, calls = [] }, turn, { tools, model, include }) {
+function buildOpenAiAnswer({ say, think, end, calls = [] }, turn, { model, include }) {
   const encrypted_content = include?.includes('reasoning.encrypted_content') ? signature : null;
   const content = [
-    end === 'refusal' ? { type: 'refusal', refusal: say } : { type: 'output_text', text: say },
+    end === 'refusal'
+      ? { type: 'refusal', refusal: say }
+      : { type: 'output_text', text: say, annotations: [] },
   ];
   const output = [
     ...(think ? [{ type: 'reasoning', id: `rs_${turn.id}`, summary: [], encrypted_content }] : []),
@@ -101,11 +157,14 @@ function buildOpenAiAnswer({ say, think, end, calls = [] }, turn, { tools, model
       id: `fc_${turn.id}_${at}`,
       status: 'completed',
       call_id: turn.callId(at),
-      ...toCodexCall(call, !tools),
+      ...toResponsesCall(call),
     })),
   ];
   const whole = {
     id: `resp_${turn.id}`,
+    object: 'response',
+    created_at: 0,
+    status: end === 'cut' ? 'incomplete' : 'completed',
     model,
     output,
     incomplete_details: end === 'cut' ? { reason: 'max_output_tokens' } : null,
@@ -140,21 +199,35 @@ function buildOpenAiAnswer({ say, think, end, calls = [] }, turn, { tools, model
   };
 }
 
-function buildGeminiAnswer({ say, think, end, calls = [] }, turn) {
+/** Gemini signs the first call of every answer, and counts its thoughts apart from its reply. */
+function buildGeminiAnswer({ say, think, end, calls = [] }, turn, { model }) {
   const parts = [
+    ...(think ? [{ text: think, thought: true }] : []),
     ...(say ? halve(say).map((text) => ({ text })) : []),
     ...calls.map(({ tool, input }, at) => ({
       functionCall: { id: turn.callId(at), name: tool, args: input },
-      thoughtSignature: think && !at ? signature : undefined,
+      thoughtSignature: at ? undefined : signature,
     })),
   ];
   const finishReason = { cut: 'MAX_TOKENS', refusal: 'SAFETY' }[end] ?? 'STOP';
-  const usageMetadata = { promptTokenCount: turn.input, candidatesTokenCount: usage.output };
-  return {
-    events: [
-      ...parts.map((part) => ({ candidates: [{ content: { role: 'model', parts: [part] } }] })),
-      { candidates: [{ finishReason }], usageMetadata },
+  const usageMetadata = {
+    promptTokenCount: turn.input,
+    cachedContentTokenCount: usage.cached,
+    candidatesTokenCount: usage.output - 20,
+    thoughtsTokenCount: 20,
+    totalTokenCount: turn.input + usage.output,
+  };
+  const toChunk = (some, isLast) => ({
+    candidates: [
+      { content: { role: 'model', parts: some }, index: 0, ...(isLast && { finishReason }) },
     ],
+    ...(isLast && { usageMetadata }),
+    modelVersion: model,
+    responseId: `resp_${turn.id}`,
+  });
+  return {
+    whole: toChunk(parts, true),
+    events: [...parts.map((part) => toChunk([part], false)), toChunk([{ text: '' }], true)],
   };
 }
 
@@ -191,11 +264,35 @@ const buildChatAnswer =
         })),
       ]),
     ];
-    const reason = end === 'cut' ? 'length' : calls.length ? 'tool_calls' : 'stop';
-    const events = toChatChunks(deltas, reason, turn.input, usage.output);
-    if (!body.stream_options?.include_usage && !body.model.includes('/'))
-      delete events.at(-1).usage;
-    return { events };
+    const finish_reason =
+      { cut: 'length', full: 'model_length' }[end] ?? (calls.length ? 'tool_calls' : 'stop');
+    const head = { id: `chat_${turn.id}`, created: 0, model: body.model };
+    const chunks = toChatChunks(
+      [{ role: 'assistant' }, ...deltas],
+      finish_reason,
+      turn.input,
+      usage.output,
+    );
+    const events = chunks.map((chunk) => ({ ...head, object: 'chat.completion.chunk', ...chunk }));
+    const counts = {
+      ...chunks.at(-1).usage,
+      prompt_tokens_details: { cached_tokens: usage.cached },
+    };
+    const reportsUsage = body.stream_options?.include_usage || body.model?.includes('/');
+    events.at(-1).usage = reportsUsage ? counts : undefined;
+    const tool_calls = calls.map(({ tool: name, input }, at) => ({
+      id: turn.callId(at),
+      type: 'function',
+      function: { name, arguments: JSON.stringify(input) },
+    }));
+    const message = {
+      role: 'assistant',
+      content: null,
+      [end === 'refusal' ? end : 'content']: say ?? null,
+      ...(calls.length > 0 && { tool_calls }),
+    };
+    const choices = [{ index: 0, message, finish_reason }];
+    return { events, whole: { ...head, object: 'chat.completion', choices, usage: counts } };
   };
 
 const signedBlocks = (field, type, name) => (pieces) =>
@@ -208,6 +305,67 @@ const lacksReasoning = ({ messages }, isWhole) =>
   messages.some((message) => message.tool_calls && !isWhole(message));
 
 const hasOneSignedBlock = (blocks) => blocks?.length === 1 && blocks[0].signature === signature;
+
+const geminiKeyword =
+  /^(type|format|title|description|nullable|enum|items|properties|required|(min|max)(Items|Length|Properties|imum)|pattern|example|any_?Of|propertyOrdering|default)$/i;
+
+/** Gemini's `parameters` take part of OpenAPI's schemas, while `parametersJsonSchema` takes any. */
+const hasUnknownKeyword = (schema = {}) =>
+  Array.isArray(schema.type) ||
+  Object.keys(schema).some((keyword) => !geminiKeyword.test(keyword)) ||
+  [schema.items ?? [], schema.anyOf ?? [], Object.values(schema.properties ?? {})]
+    .flat()
+    .some(hasUnknownKeyword);
+
+const listCallParts = ({ parts = [] } = {}) =>
+  parts.filter((part) => part.functionCall ?? part.function_call);
+
+function refuseForGemini({ contents = [], tools = [], generationConfig, ...rest }) {
+  const { thinkingLevel, thinkingBudget } = generationConfig?.thinkingConfig ?? {};
+  const countResults = ({ parts = [] } = {}) =>
+    parts.filter((part) => part.functionResponse ?? part.function_response).length;
+  // Signatures are checked only since the user's last message. Google documents the stand-in.
+  const start = contents.findLastIndex((each) => each.role !== 'model' && !countResults(each));
+  const accepted = [
+    signature,
+    'skip_thought_signature_validator',
+    btoa('skip_thought_signature_validator'),
+  ];
+  return {
+    'Invalid JSON payload received. Unknown name in the request': [
+      'stream',
+      'stream_options',
+      'messages',
+    ].some((name) => name in rest),
+    'Invalid JSON payload received. Unknown name in parameters': tools
+      .flatMap((tool) => tool.functionDeclarations ?? tool.function_declarations ?? [])
+      .some(({ parameters }) => hasUnknownKeyword(parameters)),
+    'Only one of thinking budget and thinking level can be set':
+      thinkingLevel && thinkingBudget !== undefined,
+    'A function call is missing its thought signature': contents.slice(start + 1).some((each) => {
+      const [first] = listCallParts(each);
+      return first && !accepted.includes(first.thoughtSignature ?? first.thought_signature);
+    }),
+    'The number of function responses must equal the number of calls': contents.some(
+      (each, at) => countResults(each) !== listCallParts(contents[at - 1]).length,
+    ),
+  };
+}
+
+/** The APIs that a server of no particular kind speaks, each with a part of its paths. */
+const apis = [
+  { path: /countTokens/, build: () => ({ whole: { totalTokens: usage.input } }) },
+  { path: /generateContent/i, build: buildGeminiAnswer, refuses: refuseForGemini },
+  { path: /\/messages/, build: buildAnthropicAnswer },
+  { path: /\/chat\/completions/, build: buildChatAnswer(() => []) },
+  { path: /./, build: buildOpenAiAnswer, defaultTool: 'exec' },
+];
+
+/** Reads which turn of its script a conversation has reached. Gemini's clients may drop call ids. */
+function findTurnNumber(raw, { contents = [] }) {
+  const ids = [...raw.matchAll(/(?:"|__)call_(\d+)_\d+_\d+(?:"|__)/g)].map(([, turn]) => +turn + 1);
+  return Math.max(contents.filter((each) => listCallParts(each).length).length, ...ids);
+}
 
 /**
  * Each kind of server has its path, the header of its key, its answers, and the requests that it is
@@ -247,13 +405,10 @@ export const serverKinds = {
     path: ':streamGenerateContent?alt=sse',
     header: 'x-goog-api-key',
     build: buildGeminiAnswer,
-    refuses: ({ contents, tools, generationConfig }) => ({
+    refuses: (body) => ({
       'Function calling with a JSON response is unsupported':
-        tools && generationConfig.responseMimeType,
-      'A function call is missing its thought signature': contents.some(({ parts }) => {
-        const first = parts.find((part) => part.functionCall);
-        return first && first.thoughtSignature !== signature;
-      }),
+        body.tools && body.generationConfig.responseMimeType,
+      ...refuseForGemini(body),
     }),
   },
   openrouter: {
@@ -320,38 +475,45 @@ export const sse = (events) =>
 export const streaming = { 'content-type': 'text/event-stream' };
 
 /**
- * Starts a scripted model on loopback that speaks Anthropic's Messages API and OpenAI's Responses API.
+ * Starts a scripted model on loopback that speaks Anthropic's, OpenAI's two and Gemini's APIs.
  *
  * `script` is a list of turns, each `{ say, calls }`, or a function from a request's text to one. A
  * call is `{ bash }`, `{ read }`, `{ edit: { path, from, to } }`, `{ script }` or `{ tool, input }`.
+ * The first three use whichever tool the request offers for them, so one script fits every harness.
  * The turn is read from the call ids in the request, so episodes can share a server. `fault` is
  * given each request's number, and may return a function that answers it instead.
  *
- * With `kind`, it is that one of `serverKinds`, and counts a token for every four characters. A turn
- * may then also have `think`, and `end`, which is `cut` or `refusal`.
+ * A turn may also have `think`, and `end`, which is `cut`, `refusal` or `full`. With `kind`, the
+ * server is that one of `serverKinds`. Each of `requests` has the `input` tokens that were counted.
  */
 export async function providerServer(script, { fault = () => undefined, kind = '' } = {}) {
   const requests = [];
   const server = createServer(async (request, response) => {
     const raw = await text(request).catch(() => '');
     const body = JSON.parse(raw || '{}');
-    const id = requests.push({ url: request.url, headers: request.headers, body, raw });
-    const at = Math.max(0, ...[...raw.matchAll(/"call_(\d+)_\d+_\d+"/g)].map(([, n]) => +n + 1));
+    const { url, headers } = request;
+    const length = Math.ceil(raw.length / 4);
+    const input = kind ? usage.cached + length : usage.input + (length > 300 ? length : 0);
+    const id = requests.push({ url, headers, body, raw, input });
+    const api = serverKinds[kind] ?? apis.find(({ path }) => path.test(url));
+    const errors = kind && !url.endsWith(api.path) ? { 'No such path': true } : api.refuses?.(body);
+    const message = Object.keys(errors ?? {}).find((error) => errors[error]);
+    if (message) return response.writeHead(400).end(JSON.stringify({ error: { message } }));
+
+    const at = findTurnNumber(raw, body);
     const turn = (typeof script === 'function' ? script(raw) : script)[at] ?? { say: 'The end.' };
-    const { path, build, refuses } = serverKinds[kind] ?? {};
-    if (kind) {
-      const errors = request.url.endsWith(path) ? refuses(body) : { 'No such path': true };
-      const message = Object.keys(errors).find((error) => errors[error]);
-      if (message) return response.writeHead(400).end(JSON.stringify({ error: { message } }));
-    }
-    const buildAnswer =
-      build ?? (request.url.includes('/messages') ? buildAnthropicAnswer : buildOpenAiAnswer);
-    const input = kind ? usage.cached + Math.ceil(raw.length / 4) : usage.input;
-    const answer = buildAnswer(turn, { id, input, callId: (n) => `call_${at}_${n}_${id}` }, body);
+    // In its code mode, Codex declares its one tool among the input.
+    const offered = listTools(body.tools ? body : { tools: [{ name: api.defaultTool }] });
+    const calls = turn.calls?.map((call) => chooseTool(call, offered));
+    const model = /models\/(.*):/.exec(url)?.[1] ?? body.model;
+    const callId = (n) => `call_${at}_${n}_${id}`;
+    const answer = api.build({ ...turn, calls }, { id, input, callId }, { ...body, model });
     const instead = fault(id, request);
     if (instead) instead(response, answer);
     else if (body.stream || request.url.endsWith('alt=sse'))
-      response.writeHead(200, streaming).end(sse(answer.events));
+      response
+        .writeHead(200, streaming)
+        .end(sse(answer.events) + (url.includes('/chat/') ? 'data: [DONE]\n\n' : ''));
     else
       response
         .writeHead(200, { 'content-type': 'application/json' })

@@ -1,26 +1,6 @@
 import { createParser } from 'eventsource-parser';
-import type { ApiId } from '../../dataset/schemas/agent.js';
-import {
-  asFields,
-  asFieldsList,
-  asInteger,
-  asString,
-  parseFields,
-  type Fields,
-} from '../../platform/json-lines.js';
-import { AnswerContent } from './call-log.js';
-
-/** Token counts. The first three add up to the input. */
-type TokenUsage = Partial<Record<'uncached' | 'cacheWrites' | 'cached' | 'output', number>>;
-
-/** What one event of a stream, or one whole answer, reports. */
-interface EventSummary {
-  usage: TokenUsage;
-  /** True when this event completes the answer. */
-  isLast: boolean;
-  error: unknown;
-  model?: string;
-}
+import { parseFields } from '../../platform/json-lines.js';
+import { AnswerContent, type ModelApi, type TokenUsage } from './apis/api.js';
 
 /** A rough estimate for text, used only where the provider gives no count. */
 export const estimateTokens = (bytes: number): number => Math.ceil(bytes / 4);
@@ -41,7 +21,7 @@ export class AnswerReader {
   private readonly parser = createParser({ onEvent: ({ data }) => this.readEvent(data) });
 
   constructor(
-    private readonly api: ApiId,
+    private readonly api: ModelApi,
     readonly isStream: boolean,
   ) {}
 
@@ -79,9 +59,8 @@ export class AnswerReader {
   private readEvent(json: string): void {
     const event = parseFields(json) ?? {};
     if (event.type !== 'ping' && event.type !== 'keepalive') this.eventCount++;
-    const { usage, isLast, error, model } = eventReaders[this.api](event);
+    const { usage, isLast, error, model } = this.api.readEvent(event, this.content);
     if (model) this.models.add(model);
-    this.content.addEvent(event);
     // Each count is a total so far, so it replaces the earlier count.
     for (const [name, count] of Object.entries<number | undefined>(usage)) {
       if (count !== undefined) this.usage[name as keyof TokenUsage] = count;
@@ -90,48 +69,3 @@ export class AnswerReader {
     if (error) this.error = JSON.stringify(error);
   }
 }
-
-const eventReaders: Record<ApiId, (event: Fields) => EventSummary> = {
-  anthropic(event) {
-    const message = asFields(event.message);
-    const usage = asFields(event.usage ?? message.usage);
-    return {
-      usage: {
-        uncached: asInteger(usage.input_tokens),
-        cacheWrites: asInteger(usage.cache_creation_input_tokens),
-        cached: asInteger(usage.cache_read_input_tokens),
-        output: asInteger(usage.output_tokens),
-      },
-      isLast: event.type === 'message_stop' || event.type === 'message',
-      error: event.error,
-      model: asString(event.model ?? message.model),
-    };
-  },
-
-  openai(event) {
-    const answer = asFields(event.response ?? event);
-    const usage = asFields(answer.usage);
-    const input = asInteger(usage.input_tokens ?? usage.prompt_tokens);
-    const details = asFields(usage.input_tokens_details ?? usage.prompt_tokens_details);
-    const cached = asInteger(details.cached_tokens);
-    const output = asInteger(usage.output_tokens ?? usage.completion_tokens);
-    // Some providers count reasoning tokens only in the total.
-    const totalMinusInput = (asInteger(usage.total_tokens) ?? 0) - (input ?? Infinity);
-    const choices = asFieldsList(event.choices);
-    const failedChoice = choices.find((choice) => choice.finish_reason === 'error');
-    return {
-      usage: {
-        uncached: input === undefined ? undefined : input - (cached ?? 0),
-        cached,
-        output: output === undefined ? undefined : Math.max(output, totalMinusInput),
-      },
-      isLast:
-        event.type === 'response.completed' ||
-        event.type === 'response.incomplete' ||
-        Array.isArray(event.output) ||
-        choices.some((choice) => choice.finish_reason),
-      error: event.type === 'error' ? event : (answer.error ?? failedChoice),
-      model: asString(answer.model),
-    };
-  },
-};

@@ -20,34 +20,26 @@ import {
 } from '../../models/http.js';
 import { withoutKey } from '../../models/keys.js';
 import { errorCode, errorMessage } from '../../platform/errors.js';
-import {
-  asFields,
-  asFieldsList,
-  asInteger,
-  parseFields,
-  type Fields,
-} from '../../platform/json-lines.js';
+import { asFields, asFieldsList, parseFields, type Fields } from '../../platform/json-lines.js';
 import { plural } from '../../platform/text.js';
 import { AnswerReader, estimateTokens } from './answer-reader.js';
+import type { ModelApi, Route } from './apis/api.js';
 import type { ProviderAccess } from './provider.js';
 import type { ModelRule } from './request-rules.js';
 import type { Allowance, Cost, Spending, UsageMeter } from './usage-meter.js';
 
 interface ForwardContext {
   access: ProviderAccess;
+  api: ModelApi;
   meter: UsageMeter;
   allowance?: Allowance;
   rule: ModelRule;
-  request: {
-    /** The path below the provider's endpoint. */
-    path: string;
+  request: Route & {
     headers: IncomingHttpHeaders;
     /** The parsed body is sent, so that the provider sees just what the gateway checked. */
     body: Fields;
     /** True when the gateway asks for a stream's token usage, which the agent did not ask for. */
     addsUsage: boolean;
-    /** True when the request is not for a model's answer, so its failure is not an outage. */
-    isAuxiliary: boolean;
   };
   response: ServerResponse;
   /** Aborts when the agent hangs up. */
@@ -123,7 +115,7 @@ async function reserveTokens(context: ForwardContext): Promise<Reservation | und
     }
   };
 
-  const cost = estimateCost(request.body, meter);
+  const cost = estimateCost(context);
   const asking = allowance.ask(cost).catch(giveUp);
   const hangUp = once(signal, 'abort').then(() => undefined);
   const permission = await meter.withClockStopped(Promise.race([asking, hangUp]));
@@ -144,14 +136,14 @@ async function reserveTokens(context: ForwardContext): Promise<Reservation | und
 /** A request that sets no limit on its output is assumed to allow this many tokens. */
 const defaultMaxOutput = 128_000;
 
-function estimateCost(body: Fields, meter: UsageMeter): Cost {
+function estimateCost({ api, meter, request: { body } }: ForwardContext): Cost {
   const bytes = Buffer.byteLength(JSON.stringify(body));
-  const limit = asInteger(body.max_tokens ?? body.max_completion_tokens ?? body.max_output_tokens);
+  const { tokens = defaultMaxOutput, answers = 1 } = api.readOutputLimit(body);
   return {
     // A request may be short because it refers to a conversation that the provider has stored.
     likely: Math.max(estimateTokens(bytes), meter.lastInputTokens),
     // A token has at least one byte, so the input cannot have more tokens than bytes.
-    most: bytes + (limit ?? defaultMaxOutput) * (asInteger(body.n) ?? 1),
+    most: bytes + tokens * answers,
   };
 }
 
@@ -176,9 +168,8 @@ async function tryOnce(context: ForwardContext, estimatedInput: number) {
     isBilled = answer.statusCode === 200;
     // ChatGPT's back end streams without a content type.
     const type = answer.headers['content-type'] ?? request.headers.accept ?? '';
-    reader = new AnswerReader(access.api, isBilled && type.includes('event-stream'));
-    // A compacted conversation repeats calls that were made before.
-    if (!request.path.startsWith('/responses/compact')) meter.callLog.answers.push(reader);
+    reader = new AnswerReader(context.api, isBilled && type.includes('event-stream'));
+    if (!request.repeatsCalls && !request.isAuxiliary) meter.callLog.answers.push(reader);
     fault = await (reader.isStream ? relayStream : relayBody)(context, answer, reader);
   } catch (error) {
     // A failed connection has an error code and costs nothing. A silent provider may still charge.
@@ -206,16 +197,16 @@ async function tryOnce(context: ForwardContext, estimatedInput: number) {
 }
 
 /**
- * Only the headers of the two APIs and their vendors' clients go to the provider. Routers and
+ * Only the headers of the APIs and their vendors' clients go to the provider. Routers and
  * proxies read others, such as Helicone-Target-URL or x-portkey-config, as a choice of model or
  * server.
  */
 const clientHeader =
-  /^(accept|content-type|user-agent|originator|version|x-app|(session|conversation|thread)[-_]id|(x-)?(anthropic|claude|client|codex|oai|openai|responsesapi|stainless)-.*)$/;
+  /^(accept|content-type|user-agent|originator|version|x-app|x-goog-api-client|(session|conversation|thread)[-_]id|(x-)?(anthropic|claude|client|codex|oai|openai|responsesapi|stainless)-.*)$/;
 
 /** These headers apply to one connection, or say whose account pays. They never pass either way. */
 const privateHeader =
-  /^(host|connection|keep-alive|upgrade|te|expect|proxy-.*|(transfer|accept)-encoding|content-length|(set-)?cookie|authorization|x-api-key)$|organization|project|account/;
+  /^(host|connection|keep-alive|upgrade|te|expect|proxy-.*|(transfer|accept)-encoding|content-length|(set-)?cookie|authorization|x-(goog-)?api-key)$|organization|project|account/;
 
 function cleanHeaders(headers: IncomingHttpHeaders, key?: string): Record<string, string> {
   return Object.fromEntries(
@@ -330,7 +321,8 @@ async function relayBody(
     relay();
     return undefined;
   }
-  if (status === 401 || status === 403) {
+  // Gemini answers a wrong key with a 400.
+  if (status === 401 || status === 403 || body.includes('"API_KEY_INVALID"')) {
     // The body is left out of the message, since it often quotes part of the key.
     const problem = access.key_env ? `refused the key in ${access.key_env}` : 'wants a key';
     return { kind: 'fatal', message: `${problem} (${status})` };

@@ -1,29 +1,20 @@
 // The gateway is an agent's only way out of its sandbox. The agent sends it model requests with a
 // throwaway token. The gateway checks each request (request-rules.ts), sends it to the provider
 // with the real key (forward.ts), and records the tokens (usage-meter.ts) and tool calls
-// (call-log.ts).
+// (call-log.ts). What differs between the providers' APIs is in the folder `apis`.
 
 import { randomBytes } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
-import type { ApiId } from '../../dataset/schemas/agent.js';
 import { readBody } from '../../models/http.js';
 import { asFields, parseFields, type Fields } from '../../platform/json-lines.js';
 import { MiB } from '../../platform/text-file.js';
+import { modelApis } from './apis/built-in.js';
 import { forwardRequest } from './forward.js';
 import type { ProviderAccess } from './provider.js';
 import { findBlockReason, ModelRule } from './request-rules.js';
 import { UsageMeter, type Allowance } from './usage-meter.js';
-
-/**
- * The paths below /v1 that are forwarded. The key is never used for any other, such as /files. Many
- * servers lack the auxiliary routes, so a failure on one of those is not an outage.
- */
-const routes: Record<ApiId, { model: string[]; auxiliary: string[] }> = {
-  anthropic: { model: ['/messages'], auxiliary: ['/messages/count_tokens'] },
-  openai: { model: ['/responses', '/responses/compact', '/chat/completions'], auxiliary: [] },
-};
 
 const maxRequestBytes = 64 * MiB;
 
@@ -81,15 +72,20 @@ export class Gateway {
     const { access, meter, rule, token } = this;
     const { allowance, maxRequests = Infinity } = this.options;
     const { headers, method, url = '' } = incoming;
-    const [, route = '', query = ''] = /^\/v1(\/[^?]*)(\?[\w=&.-]*)?$/.exec(url) ?? [];
-    const isForModel = routes[access.api].model.includes(route);
-    const isAuxiliary = routes[access.api].auxiliary.includes(route);
-    if (method !== 'POST' || !(isForModel || isAuxiliary)) {
+    const api = modelApis[access.api];
+    const [, path = '', query = ''] = /^([^?]*)(\?[\w=&.-]*)?$/.exec(url) ?? [];
+    const route = api.findRoute(path, query);
+    if (method !== 'POST' || !route) {
       sendError(response, 404, 'Not found.');
       return;
     }
-    const hasToken = headers['x-api-key'] === token || headers.authorization === `Bearer ${token}`;
-    if (!hasToken) {
+    const isForModel = !route.isAuxiliary;
+    const keys = [
+      headers['x-api-key'],
+      headers['x-goog-api-key'],
+      new URLSearchParams(query).get('key'),
+    ];
+    if (!keys.includes(token) && headers.authorization !== `Bearer ${token}`) {
       sendError(response, 401, 'Unknown token.');
       return;
     }
@@ -102,8 +98,11 @@ export class Gateway {
     }
 
     // Even a request that is blocked shows what the agent's tools returned.
-    meter.callLog.addRequest(body);
-    const reason = /model/i.test(query) ? 'its URL names a model' : findBlockReason(body, rule);
+    const messages = api.readMessages(body);
+    meter.callLog.addRequest(messages);
+    const reason = /model/i.test(query)
+      ? 'its URL names a model'
+      : findBlockReason(body, rule, route.model);
     if (reason) {
       if (isForModel) meter.noteBlocked(reason);
       sendError(response, 400, `Refused: ${reason}.`);
@@ -121,15 +120,23 @@ export class Gateway {
     response.on('close', () => {
       if (!response.writableEnded) hangUp.abort();
     });
-    const isChatStream = route === '/chat/completions' && Boolean(body.stream);
+    const hidesUsage = Boolean(route.hidesUsage && body.stream);
     const request = {
-      path: route + query,
+      ...route,
       headers,
-      body: body.model ? body : { ...body, model: rule.model },
-      addsUsage: isChatStream && !asFields(body.stream_options).include_usage,
-      isAuxiliary,
+      body: route.model || body.model ? body : { ...body, model: rule.model },
+      addsUsage: hidesUsage && !asFields(body.stream_options).include_usage,
     };
-    const context = { access, meter, allowance, rule, request, response, signal: hangUp.signal };
+    const context = {
+      access,
+      api,
+      meter,
+      allowance,
+      rule,
+      request,
+      response,
+      signal: hangUp.signal,
+    };
     const forwarding = forwardRequest(context);
     this.pending.add(forwarding);
     await forwarding.finally(() => this.pending.delete(forwarding));

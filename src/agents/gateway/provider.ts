@@ -7,6 +7,7 @@ import { describeFetchError, quoteServerText } from '../../models/http.js';
 import { checkEndpoint, listEndpointReaches, readKey } from '../../models/keys.js';
 import { EnvironmentError } from '../../platform/errors.js';
 import { asString, parseFields } from '../../platform/json-lines.js';
+import { modelApis } from './apis/built-in.js';
 
 /** The only server that an agent's model requests go to. */
 export interface Provider extends Readonly<typeof agentDefaults> {
@@ -25,21 +26,6 @@ export interface ProviderAccess extends Provider {
   headers: Record<string, string>;
 }
 
-/** Each vendor's own endpoint and usual variable, for each kind of credential. */
-const vendorDefaults = {
-  anthropic: {
-    key: { endpoint: 'https://api.anthropic.com/v1', key_env: 'ANTHROPIC_API_KEY' },
-    subscription: { endpoint: 'https://api.anthropic.com/v1', key_env: 'CLAUDE_CODE_OAUTH_TOKEN' },
-  },
-  openai: {
-    key: { endpoint: 'https://api.openai.com/v1', key_env: 'OPENAI_API_KEY' },
-    subscription: {
-      endpoint: 'https://chatgpt.com/backend-api/codex',
-      key_env: 'CODEX_ACCESS_TOKEN',
-    },
-  },
-} satisfies Record<ApiId, object>;
-
 /** The vendor's usual variable is the default only for the vendor's own server. */
 export function resolveProvider(
   api: ApiId,
@@ -49,35 +35,34 @@ export function resolveProvider(
 ): Provider {
   const { auth = 'key', retries = agentDefaults.retries } = spec;
   const { timeout_seconds = agentDefaults.timeout_seconds } = spec;
-  const vendor = vendorDefaults[api][auth];
+  const vendor = modelApis[api].vendor[auth];
+  if (!vendor) throw refuse('auth', `the ${api} API takes only a key`, 'Remove `auth`.');
   const address = spec.endpoint ?? vendor.endpoint;
   const isVendor =
     URL.canParse(address) && new URL(address).origin === new URL(vendor.endpoint).origin;
   const key_env = spec.key_env ?? (isVendor ? vendor.key_env : undefined);
   const url = checkEndpoint(address, key_env, refuse);
-  // Anthropic's clients take a base URL without /v1, so users often give the URL that way.
-  const endpoint = api === 'anthropic' ? url.replace(/(\/v1)?$/, '/v1') : url;
+  const endpoint = modelApis[api].completeEndpoint?.(url) ?? url;
   const reaches = listEndpointReaches(root, `"${name}"`, { url, key_env });
   return { api, auth, endpoint, key_env, reaches, timeout_seconds, retries };
 }
+
+export const isVendorEndpoint = ({ api, auth, endpoint }: Provider): boolean =>
+  endpoint === modelApis[api].vendor[auth]?.endpoint;
 
 /** Checks that the user has consented to the provider, and reads its key. */
 export async function openAccess(
   provider: Provider,
   signal?: AbortSignal,
 ): Promise<ProviderAccess> {
-  const { api, auth, endpoint, key_env } = provider;
+  const { api, auth, key_env } = provider;
   requireConsent(provider.reaches);
   if (!key_env) return { ...provider, headers: {} };
   const key = readKey(key_env);
-  const headers: Record<string, string> = {};
-  const isAnthropicKey = api === 'anthropic' && auth === 'key';
-  if (isAnthropicKey) headers['x-api-key'] = key;
-  // Other servers of Anthropic's API may want the key in either header, so they get both.
-  if (!isAnthropicKey || endpoint !== vendorDefaults.anthropic.key.endpoint) {
-    headers.authorization = `Bearer ${key}`;
-  }
-  if (api === 'openai' && auth === 'subscription') {
+  const isVendor = isVendorEndpoint(provider);
+  const isSubscription = auth === 'subscription';
+  const headers = modelApis[api].getKeyHeaders(key, { isVendor, isSubscription });
+  if (api === 'openai' && isSubscription) {
     headers['chatgpt-account-id'] = await fetchWorkspaceId(provider, key, signal);
   }
   return { ...provider, key, headers };
@@ -85,7 +70,7 @@ export async function openAccess(
 
 /** A Codex access token must be sent with the id of its workspace, which only its issuer knows. */
 async function fetchWorkspaceId(provider: Provider, key: string, signal?: AbortSignal) {
-  const isVendor = provider.endpoint === vendorDefaults.openai.subscription.endpoint;
+  const isVendor = isVendorEndpoint(provider);
   const issuer = isVendor ? 'https://auth.openai.com/api/accounts/v1' : provider.endpoint;
   const deadline = AbortSignal.timeout(30_000);
   const { status, body } = await fetch(`${issuer}/user-auth-credential/whoami`, {

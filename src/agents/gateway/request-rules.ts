@@ -6,17 +6,24 @@ import { asFields, asFieldsList, isFields, type Fields } from '../../platform/js
 
 /** These request fields make a provider search the web, or use what its account has stored. */
 const remoteFeatureField =
-  /^(web_search\w*|enable_search|search_parameters|mcp_servers|plugins|connectors|data_sources|container|conversation|prompt)$/;
+  /^(web_search\w*|enable_search|search_parameters|mcp_servers|plugins|connectors|data_sources|container|conversation|prompt|cached_?content)$/;
 
 /** A router or a proxy would use these request fields to choose another model or server. */
 const routingField = /^(models|\w*fallbacks?|preset|api_base|base_url|user_config|extra_body)$/;
 
 /** Returns the reason to block a request, or undefined if the request may be forwarded. */
-export function findBlockReason(request: Fields, rule: ModelRule): string | undefined {
+export function findBlockReason(
+  request: Fields,
+  rule: ModelRule,
+  modelInUrl?: string,
+): string | undefined {
   const isSet = (value: unknown) => (Array.isArray(value) ? value.length > 0 : Boolean(value));
   const fields = listLowerCaseEntries(request).filter(([, value]) => isSet(value));
   const findField = (pattern: RegExp) => fields.find(([name]) => pattern.test(name))?.[0];
-  const models = fields.filter(([name]) => name === 'model').map(([, value]) => value);
+  const inBody = fields.filter(([name]) => name === 'model').map(([, value]) => value);
+  // A body may repeat the model of its URL as `models/NAME`.
+  const others = inBody.filter((model) => model !== `models/${modelInUrl ?? ''}`);
+  const models = modelInUrl ? [modelInUrl, ...others] : inBody;
 
   const feature = findField(remoteFeatureField);
   const isOnline = models.some((model) => String(model).includes(':online'));
@@ -41,11 +48,15 @@ function listLowerCaseEntries(fields: Fields): [name: string, value: unknown][] 
 const dataField =
   /^(arguments|action|operation|citations|annotations|\w*metadata|\w*schema|functions|response_format|tool_calls|current_url)$/;
 
-/** These fields are also plain data, but only in a block of the given type. */
-const dataFieldByBlockType = new Map<unknown, string>([
+/** These fields are also plain data, but only in a block of the given type or field name. */
+const dataFieldByBlock = new Map<unknown, string>([
   ['tool_use', 'input'],
   ['text', 'data'],
   ['search_result', 'source'],
+  ['functioncall', 'args'],
+  ['function_call', 'args'],
+  ['functionresponse', 'response'],
+  ['function_response', 'response'],
 ]);
 
 const addressField = /(url|uri)s?$|^file_?(ids?|uri)$/;
@@ -64,22 +75,27 @@ function findRemoteUse(value: unknown, field: string): string | undefined {
   if (Array.isArray(value)) return value.map((item) => findRemoteUse(item, field)).find(Boolean);
   if (!isFields(value)) return undefined;
   return listLowerCaseEntries(value)
-    .filter(([name]) => !dataField.test(name) && name !== dataFieldByBlockType.get(value.type))
+    .filter(([name]) => !dataField.test(name) && name !== dataFieldByBlock.get(value.type ?? field))
     .map(([name, part]) => findRemoteUse(part, name))
     .find(Boolean);
 }
 
 /** The agent runs tools of these types itself. The provider runs tools of any other type. */
 const localToolType =
-  /^(function|custom|namespace|(local_)?shell|apply_patch|(tool_search|computer)\w*|(bash|text_editor|memory)_\d+)$/;
+  /^(function(_?[dD]eclarations)?|custom|namespace|(local_)?shell|apply_patch|(tool_search|computer)\w*|(bash|text_editor|memory)_\d+)$/;
 
 function findHostedTool(tools: unknown): string | undefined {
-  for (const tool of asFieldsList(tools)) {
-    // Anthropic's custom tools need no type. Gemini's hosted tools are named by their only field.
-    const type = tool.type ?? ((tool.name ?? tool.function) ? 'custom' : Object.keys(tool)[0]);
+  for (const tool of asFieldsList([tools].flat())) {
+    // Anthropic's custom tools need no type. In Gemini's API, each field is a type of tool.
+    const type = tool.type ?? ((tool.name ?? tool.function) ? 'custom' : undefined);
     const isInContainer = String(asFields(tool.environment).type).startsWith('container');
-    const isLocal = typeof type === 'string' && localToolType.test(type) && !isInContainer;
-    const hosted = isLocal ? findHostedTool(tool.tools) : `the tool ${JSON.stringify(type)}`;
+    const isHosted = (each: unknown) =>
+      typeof each !== 'string' || !localToolType.test(each) || isInContainer;
+    const hostedType = (type === undefined ? Object.keys(tool) : [type]).find(isHosted);
+    const hosted =
+      hostedType === undefined
+        ? findHostedTool(tool.tools)
+        : `the tool ${JSON.stringify(hostedType)}`;
     if (hosted) return hosted;
   }
   return undefined;

@@ -14,6 +14,7 @@ import {
   type EpisodeLog,
   type Step,
 } from '../../trajectory/trajectory.js';
+import { modelApis } from '../gateway/apis/built-in.js';
 import type { Harness } from './harness.js';
 
 const trajectoryFile = 'trajectory.json';
@@ -28,15 +29,7 @@ export const commandHarness: Harness = {
     const env: Record<string, string> = { AGENT_TRAJECTORY: `${configFolder}/${trajectoryFile}` };
     if (program) env.AGENT_PROGRAM = programFolder;
     if (model) env.AGENT_MODEL = model;
-    // These are the variables that each API's usual clients read.
-    if (provider?.api === 'anthropic') {
-      env.ANTHROPIC_BASE_URL = gatewayUrl;
-      env.ANTHROPIC_API_KEY = token;
-    } else if (provider) {
-      env.OPENAI_BASE_URL = `${gatewayUrl}/v1`;
-      env.OPENAI_API_BASE = `${gatewayUrl}/v1`;
-      env.OPENAI_API_KEY = token;
-    }
+    if (provider) Object.assign(env, modelApis[provider.api].getClientEnv(gatewayUrl, token));
     const extendPath = program ? ['bash', '-c', 'PATH=$0:$PATH; exec "$@"', programFolder] : [];
     return { argv: [...extendPath, 'bash', '-c', run], env };
   },
