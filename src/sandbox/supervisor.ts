@@ -30,6 +30,22 @@ for p in /proc/[0-9]*; do
   printf '%s\\0%s\\0' "$stat" "\${args[*]}"
 done 2>/dev/null`;
 
+/**
+ * Kills every other process, and waits until none of their threads runs. It must not wait until they
+ * are gone: a signal that interrupts `wait` can make bash miss a dead child, which then stays listed.
+ * "kill -1" means every process in reach, so it must only ever run as a namespace's process 1.
+ */
+const haltScript = `
+while [ $$ = 1 ] && kill -9 -1; do
+  for t in /proc/[0-9]*/task/*; do
+    [ $t != /proc/1/task/1 ] || continue
+    stat=
+    IFS= read -rd '' stat <$t/stat
+    [[ \${stat##*) } != [!ZX]* ]] || continue 2
+  done
+  break
+done 2>/dev/null`;
+
 /** A `find` expression that restores read access, which an agent may have taken from its files. */
 const restoreAccess =
   '\\( -type d ! -perm -500 -exec chmod u+rx {} \\; -o -type f ! -perm -400 -exec chmod u+r {} \\; \\)';
@@ -128,8 +144,7 @@ export class Supervisor {
   }
 
   async halt(): Promise<void> {
-    // "kill -1" means every process in reach, so it must only ever run as a namespace's process 1.
-    await this.tryRun('[ $$ = 1 ] && while kill -9 -1 2>/dev/null; do :; done');
+    await this.tryRun(haltScript);
   }
 
   /** Runs a script that prints records of two fields, each ended by a NUL. */
