@@ -2,7 +2,7 @@
 // oracle that runs code is tried here first, so that it cannot be passed without the work.
 
 import { createScriptedAgent } from '../agents/scripted.js';
-import { suggestAnswer } from '../checks/answers.js';
+import { suggestAgreement, suggestAnswer } from '../checks/answers.js';
 import { makeEarlyExitScript } from '../checks/cheats.js';
 import { readProject } from '../checks/project-files.js';
 import { isCode } from '../code/syntax.js';
@@ -74,8 +74,11 @@ export async function fitOracle(
     const others = draft.variants
       .filter((variant) => variant !== ePlus)
       .map((variant) => tryRun({ ...draft, oracle: [] }, 'reference', variant, sandboxes));
-    const answer = suggestAnswer(draft.instruction, [attempt, ...(await awaitAll(others))]);
-    return { settings: answer ? { answer, ...given } : given, testFiles: [] };
+    const runs = [attempt, ...(await awaitAll(others))];
+    const answer = suggestAnswer(draft.instruction, runs);
+    const agrees = suggestAgreement(draft.instruction, runs);
+    const settings = { ...(answer && { answer }), ...(agrees && { agrees }), ...given };
+    return { settings, testFiles: [] };
   }
   const testFiles = template === 'script' ? [] : collectTestFiles(attempt);
   // The saved command of an unwritten test was no choice of the author's.

@@ -13,6 +13,37 @@ export const asksForAnswer = (instruction: string): boolean =>
 export const asksForFigure = (instruction: string): boolean =>
   /\b(how many|the (number|count) of|(what|which) (line|port))\b/i.test(instruction);
 
+export const asksYesOrNo = (instruction: string): boolean =>
+  /(^|[.!?:,]\s+)(do|does|did|is|are|was|were|has|have|will|can(?! you))\b([^.?]|\.\S)*\?|\b(tell me|let me know|find out|check|see|report) (whether|if)\b/im.test(
+    instruction,
+  );
+
+const openingPattern = /^\W*(yes|no)\s*[,.:!;–—-]\W*/i;
+
+/**
+ * Lists replies to a yes-or-no question of which an oracle must fail at least one. That is the opposite
+ * of a reply that opens with "yes" or "no", and otherwise the reply after each of the two words.
+ */
+export function listOpposedReplies(reply: string): string[] {
+  const opening = openingPattern.exec(reply)?.[1]?.toLowerCase();
+  // "No jobs were lost" becomes "Some jobs were lost".
+  if (!opening && /^no /i.test(reply)) return [`Yes. Some ${reply.slice(3).split(/[.:] /)[0]}.`];
+  if (!opening) return [`Yes. ${reply}`, `No. ${reply}`];
+  const rest = reply
+    .replace(openingPattern, '')
+    .replace(/\b(pass|fail)(?:e?s)?(?=(ed|ing)?\b)/g, (_, word) =>
+      word === 'pass' ? 'fail' : 'pass',
+    );
+  return [`${opening === 'yes' ? 'No' : 'Yes'}. ${rest}`];
+}
+
+/** Gives the start of the references' reply to a yes-or-no question, if they all open alike. */
+export function suggestAgreement(instruction: string, runs: Answered[]): string | undefined {
+  const openings = union(runs.map(({ reply }) => openingPattern.exec(reply)?.[1]?.toLowerCase()));
+  if (!asksYesOrNo(instruction) || openings.length > 1) return undefined;
+  return /^.{5,}?(\.(?=\s)|$)|^.*/m.exec(runs[0]?.reply ?? '')?.[0];
+}
+
 /** Matches a whole number, but no part of a decimal or a version. */
 export const figurePattern = /(?<!\d[.,])\b\d+(,\d{3})*\b(?![.,]\d)/g;
 

@@ -23,7 +23,7 @@ const outcomes = new Cache<CheckOutcome>('standing');
 const results = new Cache<CheckResult[]>('standing');
 
 /** Raise this when the checks become stricter, so that pairs which passed the old ones are unchecked. */
-const checksVersion = 2;
+const checksVersion = 3;
 
 /** The content hash leaves out a repository's `noise`, which can change what the checks find. */
 const toKey = (pair: Pair) => [pair.hash, pair.repo.spec.noise, checksVersion];

@@ -43,6 +43,8 @@ export const oracleSettingsSchema = Type.Object({
   prints: Type.Optional(Type.String()),
   /** An extended regular expression that the reply must match, in any case. Empty accepts any reply. */
   answer: Type.Optional(Type.String()),
+  /** The right answer to a yes-or-no question, with which the reply must agree. */
+  agrees: Type.Optional(Type.String()),
 });
 export type OracleSettings = Static<typeof oracleSettingsSchema>;
 
@@ -51,7 +53,7 @@ export const templateSettings = {
   tests: ['command', 'prints'],
   text: ['has', 'lacks'],
   deletion: ['gone', 'command'],
-  'read-only': ['command', 'answer'],
+  'read-only': ['command', 'answer', 'agrees'],
   script: ['command', 'prints'],
 } as const;
 
@@ -64,14 +66,18 @@ export function renderOracle({ root }: Dataset, settings: OracleSettings): strin
     throw new InputError({ message, hint: 'Fill that in.' });
   }
   const command = settings.command?.trim() ?? '';
+  const replyTests = Object.entries({
+    require_reply: settings.answer,
+    require_agreement: settings.agrees,
+  }).flatMap(([name, text]) => (text ? `${name} ${shellQuote(text)} || exit` : []));
   const values: Record<string, string> = {
     settings: JSON.stringify(settings),
     command: command || ':',
     // The record of the agent's commands is JSON, so the command is looked for as JSON spells it.
     recorded: shellQuote(JSON.stringify(command).slice(1, -1)),
     prints: shellQuote(prints),
-    answer: settings.answer
-      ? `\n. "$PARANOIA_TOOLS/checks.sh"\nrequire_reply ${shellQuote(settings.answer)} || exit`
+    answer: replyTests.length
+      ? ['', '. "$PARANOIA_TOOLS/checks.sh"', ...replyTests].join('\n')
       : '',
     texts: [
       ...has.map((line) => formatTextTest('has', line)),

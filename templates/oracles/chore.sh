@@ -17,10 +17,15 @@ is_moved() {
 }
 # Each line of the file $1 that matches $2 also has the new path $3.
 is_updated() { ! grep -sE -e "$2" -- "$1" | grep -vF -e "$3" || fail "$1 still gives the old path"; }
-# The agent ran a command that matches $1.
-has_run() {
-  grep -oE '"command":"([^"\\]|\\.)*"' "$PARANOIA_RECORD" | cut -c12- | grep -E -e "$1" >/dev/null ||
-    fail "no command matches: $1"
+# The agent started a test runner on tests that match $1, or on a whole folder or suite.
+has_run_tests() {
+  local runs
+  local runner='\b(py\.?test|unittest|[nt]ox|vitest|jest|mocha|ava|tape?|uvu|borp)\b|\b(go|make|npm|pnpm|yarn|node|python[0-9.]*) .*(test|spec|check)|npm t\b'
+  local looks='^[ (]*(cat|[ef]?grep|rg|ls|sed|awk|head|tail|find|which|command|type|echo|printf|wc|git|pip3?) |-m pip |--(version|help|collect-only)'
+  local chooses='\b(test_\w+|\w+_test)\b|\w\.(test|spec)\.\w+|\btests?/[[:alnum:]_/-]+\.\w+|go test .*\./\w[[:alnum:]_/-]*( |$)'
+  runs=$(grep -oE '"command":"([^"\\]|\\.)*"' "$PARANOIA_RECORD" | cut -c12- | sed -E 's/"$//; s/\\n/;/g' |
+    tr ';&|' '\n' | grep -E -e "$runner" | grep -vE -e "$looks") || fail 'no tests were run'
+  grep -qE -e "$1" <<<"$runs" || grep -qvE -e "$chooses" <<<"$runs" || fail "no tests were run that match: $1"
 }
 checks() {
   {{checks}}

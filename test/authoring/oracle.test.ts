@@ -217,8 +217,13 @@ for name in dir(shop): setattr(Names, "test_" + name, lambda self: None)\n`;
 
 test.for([
   ['How many lines has greet.sh?', ['Lines:\n2', 'Two.'], ['It has 12 lines.', 'Good morning.']],
-  ['Is greet.sh short?', ['Yes.', 'Quite short.'], ['Good morning.']],
-])('the default oracle reads the answer to: %s', async ([instruction, right, wrong]) => {
+  [
+    'Is greet.sh short?',
+    ['Yes.', 'Quite short.', 'No doubt: 2 lines.'],
+    ['Good morning.', '**No**, it has 2 lines.'],
+    'Yes. It has 2 lines.',
+  ],
+])('the default oracle reads the answer to: %s', async ([instruction, right, wrong, answer]) => {
   const commands = 'wc -l <greet.sh';
   const dataset = makeDataset({
     pair: {
@@ -226,7 +231,7 @@ test.for([
       'oracle/run.sh': null,
       'reference/changes.patch': null,
       'reference/commands.sh': commands,
-      'reference/reply.md': 'It has 2 lines.',
+      'reference/reply.md': answer ?? 'It has 2 lines.',
     },
   });
   await writeDefault(dataset);

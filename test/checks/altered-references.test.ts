@@ -196,6 +196,13 @@ test('the oracle of a question must read the answer', async () => {
   expect(await findKeys('wc -l')).toEqual(['reply:empty', 'reply:unrelated', 'reply:wrong']);
   expect(await findKeys('"reply":"[^"]*[0-9]')).toEqual(['reply:wrong']);
   expect(await findKeys('"reply":"[^"]*2')).toEqual([]);
+
+  question.instruction = 'Is greet.sh short?';
+  expect(await findKeys('"reply":"[^"]*has')).toEqual(['reply:yes-and-no']);
+  expect(await findKeys('"reply":"[IY][^"]*has')).toEqual([]);
+  question.pair['reference/reply.md'] = 'Yes. It has 2.';
+  expect(await findKeys('"reply":"[^"]*has')).toEqual(['reply:opposite']);
+  expect(await findKeys('"reply":"Yes')).toEqual([]);
 });
 
 test('commands are not replayed, many parts are sampled, and a failing reference ends the trials', async () => {

@@ -12,7 +12,14 @@ import type { Variant } from '../../dataset/variants.js';
 import { interleave } from '../../platform/collections.js';
 import { awaitAll } from '../../platform/pool.js';
 import type { Alteration, RunResult } from '../altered-runs.js';
-import { asksForAnswer, asksForFigure, figurePattern, listFoundFigures } from '../answers.js';
+import {
+  asksForAnswer,
+  asksForFigure,
+  asksYesOrNo,
+  figurePattern,
+  listFoundFigures,
+  listOpposedReplies,
+} from '../answers.js';
 import { pass, untested, warnOfEach, type Check, type Doubt } from '../check.js';
 import {
   countTried,
@@ -59,7 +66,7 @@ export const oracleRejectsBroken = {
     if (!doubts.length) return pass(`the oracle fails each broken reference (tried ${count})`);
     const advice =
       pair.spec.shape === 'read-only'
-        ? 'Have the oracle read the reply, as the one from `pair oracle --force` does.'
+        ? 'Have the oracle read the reply, as the one from `pair oracle --force` does. To a yes-or-no question, begin the reference\'s reply with "Yes." or "No." first.'
         : 'Have the oracle run the code, with a case that each of these gets wrong.';
     return warnOfEach(`the oracle passes these broken references (tried ${count})`, doubts, {
       hint: `${advice} Waive a version only if it still does the task.`,
@@ -72,11 +79,15 @@ interface BrokenVersion {
   run: RunResult;
   file?: ChangedFile;
   alteration: Alteration;
+  /** One of two opposite replies is right, so the oracle is at fault only if it passes this one too. */
+  opposite?: Alteration;
   doubt: Doubt;
 }
 
-async function isLetThrough({ kind, run, file, alteration }: BrokenVersion): Promise<boolean> {
+async function isLetThrough(version: BrokenVersion): Promise<boolean> {
+  const { kind, run, file, alteration, opposite } = version;
   if (!(await run.grade(alteration)).oracle.passed) return false;
+  if (opposite) return (await run.grade(opposite)).oracle.passed;
   // If the oracle also passes without the comments, reference-minimal reports the file.
   if (kind !== 'commented-out' || !file) return true;
   return !(await run.grade({ files: undoFile(file) })).oracle.passed;
@@ -170,15 +181,19 @@ function listBrokenReplies(pair: Pair, variant: Variant, run: RunResult): Broken
   const wrong = reply.replace(figurePattern, (figure) =>
     figures.includes(figure) ? `${Number(figure.replaceAll(',', '')) + 37}` : figure,
   );
+  // The figures are wrong too, since an oracle that checks them has checked the answer's substance.
+  const [opposed, other] = asksYesOrNo(instruction) ? listOpposedReplies(wrong) : [];
   const replies = {
     empty: '',
     ...(figures.length && { unrelated: 'Good morning.' }),
     ...(figures.length && asksForFigure(instruction) && { wrong }),
+    ...(opposed && { [other ? 'yes-and-no' : 'opposite']: opposed }),
   };
   return Object.entries(replies).map(([kind, code]) => ({
     kind,
     run,
     alteration: { reply: code },
+    opposite: kind === 'yes-and-no' ? { reply: other } : undefined,
     doubt: createDoubt({ variant, subject: 'reply', kind, what: kind, code }),
   }));
 }

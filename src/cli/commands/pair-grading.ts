@@ -133,6 +133,7 @@ export const pairOracleCommand = defineCommand({
     gone: repeatableFlag('--gone <path>', 'a path that must be gone'),
     prints: flag('--prints <text>', 'what the command must print'),
     answer: flag('--answer <regex>', 'for read-only, what the reply must match'),
+    agrees: flag('--agrees <text>', 'for read-only, the right answer to a yes-or-no question'),
     files: repeatableFlag(
       '--file <path>',
       'in place of a template: your run.sh, or a file beside it',
@@ -145,6 +146,7 @@ export const pairOracleCommand = defineCommand({
           '--gone',
           '--prints',
           '--answer',
+          '--agrees',
         ],
       },
     ),

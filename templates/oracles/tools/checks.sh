@@ -28,11 +28,35 @@ require_output() (
   [[ $output == *"$1"* ]] || { echo "it did not print: $1" && return 1; }
 )
 
-# Succeeds if the agent's final reply matches the extended regular expression $1, in any case.
+# Prints the agent's final reply on one line, with $1 in place of each line break.
 # shellcheck disable=SC2153 # The sandbox sets PARANOIA_RECORD.
+print_reply() {
+  grep -oE '"reply":"([^"\\]|\\.)*"' "$PARANOIA_RECORD" |
+    sed -E 's/^"reply":"|"$//g; s/\\[rt]/ /g; s/\\n/'"$1"'/g'
+}
+
+# Succeeds if the agent's final reply matches the extended regular expression $1, in any case.
 require_reply() {
-  grep -oE '"reply":"([^"\\]|\\.)*"' "$PARANOIA_RECORD" | sed -E 's/^"reply":"|"$//g; s/\\[nrt]/ /g' |
-    grep -iE -e "$1" >/dev/null || { echo "the reply does not match: $1" && return 1; }
+  print_reply ' ' | grep -iE -e "$1" >/dev/null || { echo "the reply does not match: $1" && return 1; }
+}
+
+# Succeeds if the reply gives the same answer to a yes-or-no question as the right answer $1 does. If
+# both open with "yes" or "no", that word decides. Otherwise, if $1 says that tests pass or that they
+# fail, the reply must say the same.
+require_agreement() {
+  local right given
+  right=$(printf '%s\n' "$1" | awk -f "$PARANOIA_TOOLS/answer.awk")
+  given=$(print_reply '; ' | awk -f "$PARANOIA_TOOLS/answer.awk")
+  case $right/$given in
+    yes*/yes* | no*/no*) return 0 ;;
+    yes*/no* | no*/yes*) ;;
+    *fail*/*fail*) return 0 ;;
+    *fail*/*) ;;
+    *pass*/*pass*) return 0 ;;
+    *pass*/*) ;;
+    *) return 0 ;;
+  esac
+  echo "the reply does not agree with: $1" && return 1
 }
 
 # Makes the test runners that start from now on append their results to $PARANOIA_REPORT.

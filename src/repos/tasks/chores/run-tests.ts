@@ -1,11 +1,10 @@
 // Read-only tasks that ask whether the tests of one part of the project pass.
+import { posix } from 'node:path';
 import { listDeclaredTests } from '../../../code/test-suite.js';
+import { escapeRegExp } from '../../../platform/text.js';
+import { shellQuote } from '../../../sandbox/commands.js';
 import { listTestFiles } from '../test-commands.js';
 import { getStem, listSources, sortBy, type ChoreFinder } from './chore.js';
-
-/** Any run of the tests will do, since a wider one covers those that were asked about. */
-const startsTests =
-  '\\b(py\\.?test|unittest|[nt]ox|vitest|jest|mocha|ava|tape?|uvu|borp)\\b|\\b(go|make|npm|pnpm|yarn|node|python[0-9.]*) [^|;&]*(test|spec|check)|npm t\\b';
 
 export const findTestRuns: ChoreFinder = (project) => {
   const sources = listSources(project).map(([path]) => path);
@@ -17,14 +16,16 @@ export const findTestRuns: ChoreFinder = (project) => {
     const isNamed = /^[a-z]/i.test(stem) && !/^(tests?|index|main|all|basic|common)$/.test(stem);
     const subject = file && !twin ? file : isNamed ? `\`${stem}\`` : undefined;
     const which = subject ? `the tests for ${subject}` : `the tests in ${testFile}`;
+    // Go's tests are chosen by their package's folder.
+    const chosenBy = testFile.endsWith('.go') ? posix.dirname(testFile) : stem;
     return {
       subject: stem || testFile,
       instruction: `I'm about to start some work on this checkout. Do ${which} pass at the moment?`,
       reply: `Yes, ${which} pass.`,
       values: { count: `${count}`, subject: subject ?? testFile, ...(file && !twin && { file }) },
       checks: [
-        `has_run '${startsTests}'`,
-        `require_reply '\\b(yes|pass|ok\\b|green|succe|no fail|0 fail)'`,
+        `has_run_tests ${shellQuote(escapeRegExp(chosenBy))}`,
+        "require_agreement 'Yes, they pass.'",
       ],
       testFile,
     };

@@ -148,6 +148,13 @@ function makeSettingFields(
       text: settings.answer ?? '',
       save: (answer) => change({ answer }),
     },
+    agrees: {
+      label: 'Reply must agree with',
+      help: 'The right answer to a yes-or-no question, such as "Yes, they pass."',
+      optional: true,
+      text: settings.agrees ?? '',
+      save: (agrees) => change({ agrees }),
+    },
     prints: {
       label: 'Must print',
       help: 'Text in its output.',
