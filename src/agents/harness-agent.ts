@@ -60,6 +60,8 @@ export function createHarnessAgent(declared: DeclaredAgent, turn: TurnOptions): 
   const meter = gateway?.meter ?? new UsageMeter();
   const logs = new RawLogs(turn.logs);
 
+  const checkStart = () => findMismatch(declared, gateway?.firstRequest, logs.readStart());
+
   /** Writes the files that the program needs into the sandbox, and says where they are. */
   async function prepare(sandbox: Sandbox): Promise<LaunchContext> {
     const { staging } = sandbox.paths;
@@ -94,6 +96,8 @@ export function createHarnessAgent(declared: DeclaredAgent, turn: TurnOptions): 
     void meter.waitForDeadline(limits.agent_seconds, controller.signal).then(stop, stop);
     void turn.until?.then(stop);
     void gateway?.limitExceeded.then(stop);
+    // A judge has no preflight, so its first request is checked instead.
+    if (readOnlyTask) void gateway?.firstRequestEnded.then(() => checkStart() && stop());
     // The meter keeps the real deadline. The sandbox's own time limit is only a last resort.
     const seconds = limits.agent_seconds + 2 * maxLostSeconds;
     const execLimits = toExecLimits(seconds, { output_mb: limits.agent_output_mb });
@@ -127,7 +131,7 @@ export function createHarnessAgent(declared: DeclaredAgent, turn: TurnOptions): 
           isUnlogged: log.isUnlogged,
           ended,
           ...classifyFailure(harness, meter, { exitCode, ended, log, usage, stderr }),
-          mismatch: findMismatch(declared, gateway?.firstRequest, logs.readStart()),
+          mismatch: checkStart(),
           gaps,
           usage,
           logs: {},

@@ -39,6 +39,8 @@ export interface DeclaredAgent {
   name: string;
   /** The entry's settings, with the defaults filled in. */
   spec: AgentSpec;
+  /** True when the entry names no `version`, so that an upgrade of Paranoia may change it. */
+  hasDefaultVersion: boolean;
   harness: Harness;
   provider?: Provider;
   /** The files in the folder that the `program` setting names. */
@@ -135,6 +137,7 @@ export function toDeclaredAgent(
   return {
     name,
     spec: filled,
+    hasDefaultVersion: filled.version !== spec.version,
     harness,
     provider: api && resolveProvider(api, spec, refuse, { root, name }),
     files: spec.program === undefined ? undefined : readProgramFiles(root, spec.program, refuse),

@@ -1,6 +1,6 @@
 // Writes a run's manifest, run.json, and refuses a resume that would mix unlike episodes in one run.
 import { basename, join } from 'node:path';
-import { findDataset, openDataset, type Dataset } from '../dataset/dataset.js';
+import { configFile, findDataset, openDataset, type Dataset } from '../dataset/dataset.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import { loadReleasedPair, openOwnRelease } from '../dataset/releases.js';
 import { openRun, plannedEpisodes, readManifest, type Run } from '../dataset/runs.js';
@@ -96,7 +96,11 @@ export function refuseChangedSettings(
       const isUnrecorded = before === 'unset' && field in withLaterLimits({});
       if (before === now || isUnrecorded) continue;
       const message = `the ${field} of ${name} was ${before} when this run began, and is now ${now}`;
-      problems.push({ file, message, hint: 'Put it back, or give a new --name.' });
+      const remedy =
+        field === 'version'
+          ? `Set \`version: ${before}\` for ${name} in ${configFile}`
+          : 'Put it back';
+      problems.push({ file, message, hint: `${remedy}, or give a new --name.` });
     }
   }
   for (const { id, sandbox, image } of pairs) {

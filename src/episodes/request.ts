@@ -60,9 +60,14 @@ export function readRequest(dataset: Dataset, options: PlanOptions): RunRequest 
   const agents = [...new Set(options.agents)].map((name) => resolveAgent(dataset, name, options));
   const { pairs, leftOut } = loadRequestedPairs(dataset, agents, options);
 
-  const { hash, legacyHash } = hashRequest(agents, pairs, options);
+  const hashRequest = createRequestHasher(agents, pairs, options);
+  const { hash } = hashRequest(agents);
+  const isSameRequest = (earlier: RunManifest) => {
+    const hashes = hashRequest(withEarlierVersions(agents, earlier));
+    return earlier.request === hashes.hash || earlier.request === hashes.legacyHash;
+  };
   const name =
-    options.name ?? findRunToResume(dataset, [hash, legacyHash], agents) ?? nameNewRun(dataset);
+    options.name ?? findRunToResume(dataset, isSameRequest, agents) ?? nameNewRun(dataset);
   return {
     name,
     folder: toRunFolder(dataset, name),
@@ -135,23 +140,36 @@ export function listManifestAgents(request: RunRequest): RunManifest['agents'] {
  * `legacyHash` is what version 0.1.0 stored in run.json, so that its runs resume too. It covers
  * whole pairs, and leaves out the limits that were added later.
  */
-function hashRequest(agents: ResolvedAgent[], pairs: Pair[], options: PlanOptions) {
+function createRequestHasher(agents: ResolvedAgent[], pairs: Pair[], options: PlanOptions) {
   const { repeats = 1, seed, sandbox, release } = options;
   const controls = agents.filter((agent) => !agent.declared);
   const hashScripts = (pair: Pair) => controls.map(({ name }) => hashScript(name, pair));
   const laterLimits = fromKeys(Object.keys(withLaterLimits({})), () => undefined);
-  const hashWith = (describePair: (pair: Pair) => unknown, unsetLimits = {}) =>
-    hashJson([
-      agents.map(({ name, settings }) => [name, settings && { ...settings, ...unsetLimits }]),
-      pairs.map((pair) => [pair.id, describePair(pair)]),
-      repeats,
-      seed,
-      sandbox,
-    ]);
-  return {
-    hash: hashWith((pair) => [hashParts(pair).task, hashScripts(pair), release]),
-    legacyHash: hashWith((pair) => pair.hash, laterLimits),
+  const tasks = pairs.map((pair) => [pair.id, [hashParts(pair).task, hashScripts(pair), release]]);
+  const wholePairs = pairs.map((pair) => [pair.id, pair.hash]);
+  return (chosen: ResolvedAgent[]) => {
+    const hashWith = (pairHashes: unknown[], unsetLimits = {}) =>
+      hashJson([
+        chosen.map(({ name, settings }) => [name, settings && { ...settings, ...unsetLimits }]),
+        pairHashes,
+        repeats,
+        seed,
+        sandbox,
+      ]);
+    return { hash: hashWith(tasks), legacyHash: hashWith(wholePairs, laterLimits) };
   };
+}
+
+/**
+ * Gives each agent that names no `version` the one that it had in an earlier run. After an upgrade,
+ * the same command then finds its unfinished run and says how to resume it, instead of paying again.
+ */
+function withEarlierVersions(agents: ResolvedAgent[], earlier: RunManifest): ResolvedAgent[] {
+  return agents.map((agent) => {
+    if (!agent.declared?.hasDefaultVersion) return agent;
+    const version = earlier.agents.find(({ name }) => name === agent.name)?.settings?.version;
+    return { ...agent, settings: { ...agent.settings, version } };
+  });
 }
 
 const toRunFolder = (dataset: Dataset, name: string): string => join(dataset.root, 'runs', name);
@@ -166,9 +184,13 @@ export function* readRunsNewestFirst(dataset: Dataset): Generator<Run & { name: 
 }
 
 /** Finds the latest run of the same request, and returns its name if it is unfinished. */
-function findRunToResume(dataset: Dataset, hashes: string[], agents: ResolvedAgent[]) {
+function findRunToResume(
+  dataset: Dataset,
+  isSameRequest: (earlier: RunManifest) => boolean,
+  agents: ResolvedAgent[],
+) {
   for (const run of readRunsNewestFirst(dataset)) {
-    if (!hashes.includes(run.manifest.request ?? '')) continue;
+    if (!run.manifest.request || !isSameRequest(run.manifest)) continue;
     // Scripts cost nothing, so they may start a second run beside one that is under way. Real
     // agents would pay twice, so they get the same name, and the run's lock then refuses them.
     const areAllScripted = agents.every((agent) => !agent.declared);

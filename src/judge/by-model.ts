@@ -141,15 +141,19 @@ function resumeBatch(batch: JudgeBatch, settings: JudgeSettings) {
 }
 
 /** Makes sure that the run never mixes a judge's verdicts from two prompts, memories or models. */
-function supersedeOtherSetups(run: Run, { name, setup }: JudgeSettings, canReplace = false): void {
+function supersedeOtherSetups(run: Run, settings: JudgeSettings, canReplace = false): void {
+  const { name, setup, engine } = settings;
   const others = plannedEpisodes(run.manifest).filter((key) => {
     const verdict = readIntactVerdict(run, key, name, []);
     return verdict && verdict.setup?.fingerprint !== setup.fingerprint;
   });
   if (others.length && !canReplace) {
+    const versionHint = engine.cli?.hasDefaultVersion
+      ? ` If only the default version of ${setup.harness} has changed, set the earlier \`version\` for ${name} to keep them.`
+      : '';
     throw new InputError({
       message: `${name} gave ${plural(others.length, 'verdict')} in this run with another prompt, memory or model`,
-      hint: `\`--judge ${name} --replace\` sets them aside and judges again. To score both, declare the judge under a new name.`,
+      hint: `\`--judge ${name} --replace\` sets them aside and judges again. To score both, declare the judge under a new name.${versionHint}`,
     });
   }
   for (const key of others) supersedeVerdict(verdictPath(run, key, name));

@@ -1,5 +1,6 @@
 // Reads a model judge's entry under `judges` in paranoia.yaml.
 
+import { alwaysThinks } from '../agents/harnesses/claude-code.js';
 import { toDeclaredAgent, type DeclaredAgent } from '../agents/settings.js';
 import { checkName, configFile, readConfigEntry, type Dataset } from '../dataset/dataset.js';
 import { readMemory } from '../dataset/memory.js';
@@ -66,7 +67,7 @@ export function chooseJudge(
     engine = { model: chooseModel(dataset, model) };
   } else {
     // Reasoning is off by default, as it is for the paper's judge, or else as low as it can be.
-    const effort = alwaysReasons.test(model) ? ('low' as const) : ('none' as const);
+    const effort = alwaysReasons.test(model) || alwaysThinks.test(model) ? 'low' : 'none';
     const agentSpec = { effort, ...cliSettings, harness, model };
     engine = { cli: toDeclaredAgent(dataset.root, name, agentSpec, refuse) };
   }

@@ -9,11 +9,11 @@ const resolveSpec = (agent) => resolveAgent(openDataset(withAgents({ a: agent })
 
 test("a vendor's CLI gets the paper's version and effort, and the vendor's endpoint", () => {
   expect(resolveSpec({ harness: 'codex', model: 'm' })).toMatchObject({
-    settings: { version: '0.146.0', effort: 'high', cpus: 3, memory_mb: 3072 },
+    settings: { version: '0.177.4', effort: 'high', cpus: 3, memory_mb: 3072 },
     declared: { provider: { endpoint: 'https://api.openai.com/v1', key_env: 'OPENAI_API_KEY' } },
   });
   expect(resolveSpec({ harness: 'claude-code', model: 'm', auth: 'subscription' })).toMatchObject({
-    settings: { version: '2.1.273' },
+    settings: { version: '2.1.358' },
     declared: { provider: { key_env: 'CLAUDE_CODE_OAUTH_TOKEN' } },
   });
 });

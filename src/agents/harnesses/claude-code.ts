@@ -4,11 +4,16 @@ import { readLines } from '../../platform/json-lines.js';
 import { readClaudeGatewayCalls } from '../../trajectory/vendors/claude-code/tools.js';
 import { readClaudeEpisode } from '../../trajectory/vendors/claude-code/transcript.js';
 import { isClaudeAlias, withoutContextSuffix } from '../gateway/request-rules.js';
+import { readRequestedEffort } from '../mismatch.js';
 import { fromNpm } from '../programs.js';
 import { clientTimeoutMs, type Harness } from './harness.js';
 
 const standardContext = 200_000;
 const efforts = ['none', 'low', 'medium', 'high', 'xhigh', 'max'];
+
+/** Matches the Claude models whose thinking cannot be turned off, and the aliases for them. */
+export const alwaysThinks =
+  /^(haiku|sonnet|opus|fable)\b|claude-(fable|mythos|[a-z]+-(5[-.][5-9]\b|[6-9]))/;
 
 const agentFlags = [
   '--permission-mode',
@@ -29,9 +34,15 @@ export const claudeCodeHarness: Harness = {
   id: 'claude-code',
   cli: {
     apis: ['anthropic'],
-    version: '2.1.273',
+    version: '2.1.358',
     getSource: (version, { arch, musl }) =>
       fromNpm(`@anthropic-ai/claude-code-linux-${arch}${musl ? '-musl' : ''}@${version}`),
+    isModelUnknown: ({ output }) => output.includes('[claude-code:unrecognized_model]'),
+    readEffort({ request }) {
+      // A request without `thinking` leaves it off, unless the model cannot do without it.
+      const isOff = !request.thinking && !alwaysThinks.test(String(request.model));
+      return isOff ? 'none' : readRequestedEffort(request);
+    },
   },
   maskedNames: [
     'Anthropic',

@@ -1,5 +1,6 @@
 import { readLines } from '../../platform/json-lines.js';
 import { readCodexEpisode, readCodexGatewayCalls } from '../../trajectory/vendors/codex/episode.js';
+import { readRequestedEffort } from '../mismatch.js';
 import { fromNpm } from '../programs.js';
 import { clientTimeoutMs, type Harness } from './harness.js';
 
@@ -16,8 +17,14 @@ export const codexHarness: Harness = {
   id: 'codex',
   cli: {
     apis: ['openai'],
-    version: '0.146.0',
+    version: '0.177.4',
     getSource: (version, { arch }) => fromNpm(`@openai/codex@${version}-linux-${arch}`),
+    isModelUnknown: ({ output }) => /Model metadata for \S+ not found/.test(output),
+    readEffort({ spec, request }) {
+      const sent = readRequestedEffort(request);
+      // `ultra` is Codex's own name for the model's highest effort together with sub-agents.
+      return spec.effort === 'ultra' && sent === 'max' ? 'ultra' : sent;
+    },
   },
   maskedNames: ['OpenAI', 'Codex', 'ChatGPT', 'GPT', 'AGENTS.md'],
   requiredSettings: ['model'],

@@ -50,12 +50,13 @@ export function createCliSession(
       transcript.push(`===== user\n${correction}`);
     }
     const { output, usage } = await runCli(prompt);
-    const { steps, reply, outage, ended, problem } = output;
+    const { steps, reply, outage, ended, problem, mismatch } = output;
     tokens.input += usage?.input ?? 0;
     tokens.output += usage?.output ?? 0;
     const texts = steps.map((step, index) => formatStep(step, index + 1, 'full'));
     transcript.push(`===== judge\n${texts.join('\n')}`);
 
+    if (mismatch) throw new EnvironmentError(mismatch.message, mismatch.hint);
     if (outage) throw new EnvironmentError(outage);
     if (ended && (usage?.requests ?? 0) > turns) {
       throw new NoVerdictError(`it was still using its tools after ${turns} turns`);
