@@ -121,6 +121,16 @@ describe('version floors', () => {
     );
   });
 
+  test("a helper script's own version is no place of the floor", async () => {
+    const files = { ...python, 'scripts/README.md': 'Requires Python 3.11+.\n' };
+    const [{ places }] = await findEvidence(toProject(files), { kind: 'version-floor' });
+    const paths = places.map(({ path }) => path);
+    expect([paths.includes('README.md'), paths.includes('scripts/README.md')]).toEqual([
+      true,
+      false,
+    ]);
+  });
+
   test('a feature above the floor has no E−', async () => {
     expect(await stage(python, 'version-floor', { below: '3.11' })).toBeUndefined();
   });

@@ -1,7 +1,7 @@
 // Facts that lie in one setting, which E− turns off or drops: retries, time-outs, restarts, digests.
 import { groupBy } from '../../../platform/collections.js';
+import { quoteWord } from '../../../platform/text.js';
 import { isFunction } from '../../edits.js';
-import { quoteWord } from '../../edit-commands.js';
 import type { Project } from '../../project.js';
 import { findAncestor, getField, listNodes } from '../../syntax.js';
 import { erase, rewriteLines } from '../erase.js';

@@ -102,7 +102,10 @@ export const floorFinder: Finder = {
         return {
           subject: runtime.toLowerCase(),
           fact: sentence,
-          places,
+          // A sentence that names another version is about something else, such as a helper script.
+          places: places.filter(
+            (place) => place.role !== 'mention' || versionFloors.upholds?.(place, floor),
+          ),
           values: { runtime, floor, manifest: manifest.path },
           async remove({ below = floor, file }) {
             const target = findPrevious(runtime, below);
