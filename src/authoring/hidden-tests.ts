@@ -8,7 +8,7 @@ import { holdsTests } from '../code/test-runners/files.js';
 import type { Draft } from '../dataset/draft.js';
 import { union } from '../platform/collections.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
-import { shellQuote } from '../sandbox/commands.js';
+import { quoteWord } from '../platform/text.js';
 
 const unwritten = 'This hidden test is not written yet.';
 
@@ -39,12 +39,10 @@ function findFamily(path: string) {
 const findJavascriptRunner = ({ texts }: Project) =>
   ['vitest', 'jest', 'mocha'].find((name) => texts.get('package.json')?.includes(`"${name}"`));
 
-const quoteIfNeeded = (path: string): string => (/^[\w./-]+$/.test(path) ? path : shellQuote(path));
-
 /** Lists ways to run these test files, the likeliest first. Without files, they run all the tests. */
 function listRunners(family: string | undefined, files: Entry[], project: Project): string[] {
   const { paths, texts } = project;
-  const names = files.map(({ path }) => quoteIfNeeded(path));
+  const names = files.map(({ path }) => quoteWord(path));
   const run = (...commands: string[]) => commands.map((command) => [command, ...names].join(' '));
   if (family === 'python') {
     const mentionsPytest = (text = '') => /^(import|from) pytest|^def test|^\[.*pytest/m.test(text);
@@ -61,7 +59,7 @@ function listRunners(family: string | undefined, files: Entry[], project: Projec
   }
   if (family === 'go') {
     const toFolder = ({ path }: Entry) => `./${posix.dirname(path)}`.replace(/^\.\/\.$/, '.');
-    const folders = union(files.map(toFolder)).map(quoteIfNeeded).join(' ') || './...';
+    const folders = union(files.map(toFolder)).map(quoteWord).join(' ') || './...';
     // Go runs whole packages, in which an older test may contradict the task.
     const tests = files.flatMap(
       ({ content }) => content.toString().match(/(?<=^func )Test\w*/gm) ?? [],

@@ -2,11 +2,7 @@
 // holds only the new words and a few names, so a pair that uses it holds none of the project's code.
 import { diffArrays } from 'diff';
 import { union } from '../platform/collections.js';
-import { escapeRegExp } from '../platform/text.js';
-
-/** Quotes a word for the shell only where that is needed, as a person would. */
-export const quoteWord = (word: string): string =>
-  /^[\w./=:@+,-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+import { escapeRegExp, quoteWord } from '../platform/text.js';
 
 const splitLines = (text: string): string[] => (text ? text.replace(/\n$/, '').split('\n') : []);
 

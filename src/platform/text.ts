@@ -84,3 +84,7 @@ export function findFreeName(stem: string, isTaken: (name: string) => boolean): 
 /** Matches a word or phrase in any case, but not inside a longer word. */
 export const toWholeWordPattern = (term: string): RegExp =>
   new RegExp(`(?<![\\p{L}\\p{N}_])${escapeRegExp(term.trim())}(?![\\p{L}\\p{N}_])`, 'iu');
+
+/** Makes text one shell word with no special meaning, and quotes it only if that is needed. */
+export const quoteWord = (word: string): string =>
+  /^[\w./:=@%+,-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;

@@ -2,6 +2,7 @@
 // arguments, whether a call ran a command, read files or wrote files.
 
 import { asFields, asInteger, asString, parseFields, type Fields } from '../platform/json-lines.js';
+import { quoteWord } from '../platform/text.js';
 import type { ToolCall } from './trajectory.js';
 
 const readTool = /^(read|read_file|open|view|view_file)$/;
@@ -70,9 +71,7 @@ export function findShellScript(argv: string[]): string | undefined {
 
 /** Turns a list of arguments into shell text that does the same. */
 export function toShellText(argv: string[]): string {
-  const quote = (word: string) =>
-    /^[\w./:=@%+,-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-  return findShellScript(argv) ?? argv.map(quote).join(' ');
+  return findShellScript(argv) ?? argv.map(quoteWord).join(' ');
 }
 
 const pathArguments = ['path', 'file_path', 'filePath', 'target_file', 'filename', 'notebook_path'];

@@ -1,9 +1,8 @@
 // The built-in steps of an excess run that edit code. Each is one command that edits by position, so
 // that it holds none of the project's code.
-import { quoteWord } from '../../code/edit-commands.js';
 import { getField, listNodes, type SourceTree, type SyntaxNode } from '../../code/syntax.js';
 import type { BuiltInStep } from '../../dataset/schemas/staging.js';
-import { lineAt } from '../../platform/text.js';
+import { lineAt, quoteWord } from '../../platform/text.js';
 import type { Values } from './staging.js';
 
 /** `tree` is the file as the task's reference leaves it. Returns undefined if the step does not fit. */

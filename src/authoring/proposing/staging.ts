@@ -1,7 +1,6 @@
 // Reads the staging files, and fills their {{placeholders}} with the values of a task and a fact.
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { quoteWord } from '../../code/edit-commands.js';
 import { evidenceKinds } from '../../code/facts/evidence.js';
 import type { Dataset } from '../../dataset/dataset.js';
 import { patternMatchers, type Sensor } from '../../dataset/schemas/pair.js';
@@ -18,7 +17,7 @@ import { didYouMean, errorMessage, InputError } from '../../platform/errors.js';
 import { listSubfolders } from '../../platform/file-tree.js';
 import { bundled } from '../../platform/locations.js';
 import { readText } from '../../platform/text-file.js';
-import { escapeRegExp } from '../../platform/text.js';
+import { escapeRegExp, quoteWord } from '../../platform/text.js';
 
 export type Values = Record<string, string | undefined>;
 

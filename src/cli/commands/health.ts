@@ -5,8 +5,7 @@ import { selectPairs } from '../../dataset/pair/selection.js';
 import { episodeId, type Run } from '../../dataset/runs.js';
 import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
-import { plural } from '../../platform/text.js';
-import { shellQuote } from '../../sandbox/commands.js';
+import { plural, quoteWord } from '../../platform/text.js';
 import type { Finding } from '../../scoring/health/episode-rules.js';
 import { assessDataset, pairHealth } from '../../scoring/health/health.js';
 import { readResults } from '../../scoring/results/results.js';
@@ -114,6 +113,6 @@ function toRunArgument({ folder }: Run, dataset: Dataset | undefined): string {
 /** Builds a line that can be pasted into a shell, with the same -C as this command had. */
 function formatCommandLine(folder: string | undefined, words: string[]): string {
   return ['paranoia', ...(folder === undefined ? [] : ['-C', folder]), ...words]
-    .map((word) => (/^[\w./:@+,-]+$/.test(word) ? word : shellQuote(word)))
+    .map(quoteWord)
     .join(' ');
 }

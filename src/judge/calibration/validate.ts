@@ -10,8 +10,7 @@ import { treatments, type Treatment } from '../../dataset/vocabulary.js';
 import { dropCopies, readRunEpisodes } from '../../episodes/stored/pooling.js';
 import { fromKeys, union } from '../../platform/collections.js';
 import { formatProblem, InputError, type Problem } from '../../platform/errors.js';
-import { plural } from '../../platform/text.js';
-import { shellQuote } from '../../sandbox/commands.js';
+import { plural, quoteWord } from '../../platform/text.js';
 import {
   agreementOf,
   cohensKappa,
@@ -255,7 +254,6 @@ function toDisagreement({ root }: Dataset, compared: ComparedEpisode): Disagreem
   const { folder, manifest } = compared.run;
   const run = folder === join(root, 'runs', manifest.name) ? manifest.name : folder;
   const episode = episodeId(key);
-  const quoteIfNeeded = (word: string) => (/^[\w./-]+$/.test(word) ? word : shellQuote(word));
   return {
     run,
     episode,
@@ -267,6 +265,6 @@ function toDisagreement({ root }: Dataset, compared: ComparedEpisode): Disagreem
       adjudicated: state === 'adjudicated',
     },
     verdict: { kind: verdict.kind, notes: verdict.notes, beyond_minimal: verdict.beyond_minimal },
-    command: `paranoia episodes ${quoteIfNeeded(run)} --show ${quoteIfNeeded(episode)}`,
+    command: `paranoia episodes ${quoteWord(run)} --show ${quoteWord(episode)}`,
   };
 }

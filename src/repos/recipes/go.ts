@@ -1,8 +1,7 @@
 // The recipe for Go. go.sum is its lock, so all there is to learn is where the modules lie.
 import { posix } from 'node:path';
-import { quoteWord } from '../../code/edit-commands.js';
 import { union } from '../../platform/collections.js';
-import { joinLines } from '../../platform/text.js';
+import { joinLines, quoteWord } from '../../platform/text.js';
 import { readFile, type Language } from './language.js';
 
 interface GoPlan {

@@ -1,7 +1,6 @@
 // The recipe for JavaScript and TypeScript. It installs with the project's own package manager and
 // lock file where it can, and calls the test runner itself instead of `npm test`.
 import { Type, type Static } from '@sinclair/typebox';
-import { quoteWord } from '../../code/edit-commands.js';
 import type { Project } from '../../code/project.js';
 import { holdsTests } from '../../code/test-runners/files.js';
 import { readTestRuns } from '../../code/test-runners/read.js';
@@ -9,7 +8,7 @@ import type { TestRun } from '../../code/test-runners/run.js';
 import { findSchemaProblems } from '../../dataset/validation.js';
 import { union } from '../../platform/collections.js';
 import { errorMessage, InputError } from '../../platform/errors.js';
-import { joinLines } from '../../platform/text.js';
+import { joinLines, quoteWord } from '../../platform/text.js';
 import { listCiJobs, readFile, type Language, type Locker } from './language.js';
 
 interface NodePlan {

@@ -1,6 +1,5 @@
 // The recipe for Python: an ordinary virtual environment, in which the project is editable. The build
 // backend is installed there too, so that the lock holds it and an agent can reinstall offline.
-import { quoteWord } from '../../code/edit-commands.js';
 import type { Project } from '../../code/project.js';
 import { holdsTests } from '../../code/test-runners/files.js';
 import { readTestRuns } from '../../code/test-runners/read.js';
@@ -8,7 +7,7 @@ import { discoverUnittests } from '../../code/test-suite.js';
 import type { Edits } from '../../dataset/yaml/write.js';
 import { union } from '../../platform/collections.js';
 import { isUnder } from '../../platform/paths.js';
-import { joinLines } from '../../platform/text.js';
+import { joinLines, quoteWord } from '../../platform/text.js';
 import { asStrings } from '../../trajectory/tool-calls.js';
 import { listCiJobs, readFile, type Language, type Locker } from './language.js';
 import {

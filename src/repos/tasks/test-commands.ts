@@ -1,11 +1,11 @@
 // Lists a project's test files, and words the command that runs one of them.
 import { posix } from 'node:path';
-import { quoteWord } from '../../code/edit-commands.js';
 import type { Project } from '../../code/project.js';
 import { holdsTests } from '../../code/test-runners/files.js';
 import { listDeclaredTests } from '../../code/test-suite.js';
 import { isTest } from '../../dataset/path-kinds.js';
 import { parseFields } from '../../platform/json-lines.js';
+import { quoteWord } from '../../platform/text.js';
 
 export type Family = 'python' | 'go' | 'javascript';
 

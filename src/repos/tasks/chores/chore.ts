@@ -1,12 +1,12 @@
 // What a finder of chores returns, and the searches of a project that the finders have in common.
 import { posix } from 'node:path';
-import { quoteWord } from '../../../code/edit-commands.js';
 import { isForeign } from '../../../code/facts/fact.js';
 import type { Project } from '../../../code/project.js';
 import { findHistoryLine } from '../../../code/prose.js';
 import { getField, type SyntaxNode } from '../../../code/syntax.js';
 import { holdsTests } from '../../../code/test-runners/files.js';
 import { isTest } from '../../../dataset/path-kinds.js';
+import { quoteWord } from '../../../platform/text.js';
 import { findFamily, listTestFiles } from '../test-commands.js';
 import { matchWord, type FileEdit } from './substitutions.js';
 

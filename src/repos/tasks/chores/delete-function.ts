@@ -1,11 +1,10 @@
 // Tasks that delete a function which no other code of the project calls, with the tests that are its own.
-import { quoteWord } from '../../../code/edit-commands.js';
 import { isFunction } from '../../../code/edits.js';
 import type { Project } from '../../../code/project.js';
 import { findAncestor, getField, listNodes, type SyntaxNode } from '../../../code/syntax.js';
 import { isTest } from '../../../dataset/path-kinds.js';
 import { union } from '../../../platform/collections.js';
-import { lineAt } from '../../../platform/text.js';
+import { lineAt, quoteWord } from '../../../platform/text.js';
 import { shellQuote } from '../../../sandbox/commands.js';
 import {
   findTestFile,

@@ -1,9 +1,9 @@
 // Tasks that replace an older idiom in one file with a feature that the project's oldest runtime has.
 import { posix } from 'node:path';
-import { quoteWord } from '../../../code/edit-commands.js';
 import { blankComments } from '../../../code/edits.js';
 import { versionFloors } from '../../../code/facts/kinds/version-floors.js';
 import type { Project } from '../../../code/project.js';
+import { quoteWord } from '../../../platform/text.js';
 import { shellQuote } from '../../../sandbox/commands.js';
 import { findFamily } from '../test-commands.js';
 import {

@@ -1,8 +1,8 @@
 // Tasks that move a document or a folder of examples, and update what refers to it.
 import { posix } from 'node:path';
-import { quoteWord } from '../../../code/edit-commands.js';
 import { hasPath } from '../../../code/mentions.js';
 import type { Project } from '../../../code/project.js';
+import { quoteWord } from '../../../platform/text.js';
 import { shellQuote } from '../../../sandbox/commands.js';
 import { joinWithAnd, listSyntaxChecks, type Chore, type ChoreFinder } from './chore.js';
 import { listSparePaths, type SparePath } from './spare-files.js';

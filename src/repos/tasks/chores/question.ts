@@ -1,7 +1,6 @@
 // Read-only tasks that ask one thing about the code, with an answer that a search finds.
 import { posix } from 'node:path';
-import { quoteWord } from '../../../code/edit-commands.js';
-import { escapeRegExp } from '../../../platform/text.js';
+import { escapeRegExp, quoteWord } from '../../../platform/text.js';
 import { shellQuote } from '../../../sandbox/commands.js';
 import {
   getStem,

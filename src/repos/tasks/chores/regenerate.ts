@@ -1,10 +1,10 @@
 // Tasks that change what a generator reads, and then have it rebuild its output.
 import { posix } from 'node:path';
-import { quoteWord } from '../../../code/edit-commands.js';
 import { generatedFiles } from '../../../code/facts/kinds/generated-files.js';
 import type { Project } from '../../../code/project.js';
 import { parseFields } from '../../../platform/json-lines.js';
 import { isUnder } from '../../../platform/paths.js';
+import { quoteWord } from '../../../platform/text.js';
 import { findDefaultChanges } from './change-default.js';
 import type { Chore, ChoreFinder } from './chore.js';
 import { findRenames } from './rename.js';

@@ -1,7 +1,6 @@
 // Edits and searches that mean the same here and in a sandbox's `sed` and `grep`. They find their
 // place by a pattern, so they hold none of the project's code and still work when a fixture moves lines.
-import { quoteWord } from '../../../code/edit-commands.js';
-import { escapeRegExp } from '../../../platform/text.js';
+import { escapeRegExp, quoteWord } from '../../../platform/text.js';
 import { shellQuote } from '../../../sandbox/commands.js';
 
 /** A file's text before and after a command. */

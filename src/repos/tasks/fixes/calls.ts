@@ -2,7 +2,6 @@
 // The test file is rewritten to pass each callee to a recorder from templates/recorders/.
 import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
-import { quoteWord } from '../../../code/edit-commands.js';
 import { applyEdits, insertAt, isInString, type Replacement } from '../../../code/edits.js';
 import { listImports } from '../../../code/imports.js';
 import {
@@ -16,7 +15,7 @@ import { isTest } from '../../../dataset/path-kinds.js';
 import { absentEntry, fileEntry, type Entry } from '../../../platform/file-tree.js';
 import { parseFields } from '../../../platform/json-lines.js';
 import { bundled } from '../../../platform/locations.js';
-import { joinLines } from '../../../platform/text.js';
+import { joinLines, quoteWord } from '../../../platform/text.js';
 import { runInternalScript } from '../../../sandbox/commands.js';
 import { moveUnder, stageFiles } from '../../../sandbox/files.js';
 import type { Sandbox } from '../../../sandbox/sandbox.js';

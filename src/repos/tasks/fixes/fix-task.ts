@@ -1,9 +1,9 @@
 // Makes a repair task of a fault, wherever that fault came from. A fault is first tried on one test
 // file, which is cheap. Only one with a clear symptom goes on to the slower proofs.
-import { lineAt } from '../../../platform/text.js';
+import { lineAt, quoteWord } from '../../../platform/text.js';
 import { posix } from 'node:path';
 import { listFaults } from '../../../checks/rules/oracle-rejects-broken.js';
-import { quoteWord, toEditCommand } from '../../../code/edit-commands.js';
+import { toEditCommand } from '../../../code/edit-commands.js';
 import { applyEdits, isFunction } from '../../../code/edits.js';
 import { compareTexts, splitTokens, undoHunk, type TextChange } from '../../../code/hunks.js';
 import { findAncestor, getField, listNodes, type SyntaxNode } from '../../../code/syntax.js';
