@@ -54,7 +54,7 @@ export class AgentFactory {
       );
     }
     const version = spec.version ?? harness.cli.version;
-    const source = harness.cli.getSource(version, await base.platform());
+    const source = await harness.cli.getSource(version, await base.platform(), base);
     return memoUntilLost(this.programs, source.name, () => cacheProgram(source, this.progress));
   }
 

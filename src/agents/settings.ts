@@ -20,12 +20,14 @@ import { claudeCodeHarness } from './harnesses/claude-code.js';
 import { codexHarness } from './harnesses/codex.js';
 import { commandHarness } from './harnesses/command.js';
 import type { Cli, Harness } from './harnesses/harness.js';
+import { miniSweAgentHarness } from './harnesses/mini-swe-agent.js';
 import { readProgramFiles } from './programs.js';
 import { isExtraExcessRun, type ScriptedAgentName } from './scripted.js';
 
 export const builtInHarnesses: readonly Harness[] = [
   claudeCodeHarness,
   codexHarness,
+  miniSweAgentHarness,
   commandHarness,
 ];
 
@@ -174,7 +176,7 @@ function collectRunSettings(agent: DeclaredAgent, { limits }: Dataset): AgentSet
     context: spec.context,
     max_output: spec.max_output,
     run: spec.run,
-    program: files && hashJson(files),
+    program: files ? hashJson(files) : harness.cli?.hashDependencies?.(),
     api: harness.cli && harness.cli.apis.length > 1 ? spec.api : undefined,
     endpoint: provider?.endpoint,
     auth: provider?.auth,

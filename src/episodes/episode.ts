@@ -248,7 +248,7 @@ async function takeTurn(
   const output = await readOutput();
   // A harness that was cut off is still running, but the agent did not leave it behind.
   const isHarness = (command: string) =>
-    agent.mounts?.program && output.ended && command.startsWith(sandbox.program);
+    agent.mounts?.program && output.ended && command.includes(sandbox.program);
 
   const isChange = createChangeFilter(pair);
   const { entries, omitted, listing } = await readDelta(sandbox, before, maxBytes, isChange);

@@ -1,7 +1,7 @@
 import type { RefuseSetting } from '../../dataset/dataset.js';
 import type { AgentSpec, ApiId } from '../../dataset/schemas/agent.js';
 import type { Fields } from '../../platform/json-lines.js';
-import type { SandboxPlatform } from '../../sandbox/sandbox.js';
+import type { Base, SandboxPlatform } from '../../sandbox/sandbox.js';
 import type { GatewayCall } from '../../trajectory/gateway-calls.js';
 import type { EpisodeLog, ToolCall } from '../../trajectory/trajectory.js';
 import type { Provider } from '../gateway/provider.js';
@@ -49,7 +49,13 @@ export interface Cli {
   apis: [ApiId, ...ApiId[]];
   /** The version to use when the agent's settings name none. */
   version: string;
-  getSource(version: string, platform: SandboxPlatform): ProgramSource;
+  getSource(
+    version: string,
+    platform: SandboxPlatform,
+    base: Base,
+  ): ProgramSource | Promise<ProgramSource>;
+  /** Identifies what the program needs besides its `version`, so that a resume notices a change. */
+  hashDependencies?(): string;
   /** Says whether the program treats the model as one that it does not know. */
   isModelUnknown?(start: ProgramStart): boolean;
   /**

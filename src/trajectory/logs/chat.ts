@@ -43,7 +43,11 @@ function readNativeCalls(message: Fields): ToolCall[] {
   ];
 }
 
-export function readChatSteps(messages: Fields[], dialect: ChatDialect, log: LogFile): Step[] {
+export function readChatSteps(
+  messages: Fields[],
+  dialect: ChatDialect,
+  log: Pick<LogFile, 'skip'>,
+): Step[] {
   const steps: Step[] = [];
   const hasNativeCalls = messages.some((message) => readNativeCalls(message).length);
   // Ids get reused, so a result is matched only with the calls of the last reply that made any.

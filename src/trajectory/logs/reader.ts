@@ -44,7 +44,7 @@ export interface LogReader {
   read(log: LogFile): Iterable<LoggedSession>;
 }
 
-export function skipUnknownType(log: LogFile, type: unknown): void {
+export function skipUnknownType(log: Pick<LogFile, 'skip'>, type: unknown): void {
   log.skip(`unknown record type "${asString(type) ?? ''}"`);
 }
 

@@ -5,11 +5,12 @@ import { claudeSessionReader, claudeStreamReader } from '../vendors/claude-code/
 import { codexSessionReader } from '../vendors/codex/session-reader.js';
 import { codexStdoutReader } from '../vendors/codex/stdout.js';
 import { geminiCliReader } from '../vendors/gemini-cli.js';
+import { miniSweAgentReader } from '../vendors/mini-swe-agent.js';
 import { openAiMessagesReader } from '../vendors/openai-messages.js';
 import { openCodeReader } from '../vendors/opencode.js';
 import { openHandsReader } from '../vendors/openhands.js';
 import { specStoryReader } from '../vendors/specstory.js';
-import { miniSweAgentReader, sweAgentReader } from '../vendors/swe-agent.js';
+import { sweAgentReader } from '../vendors/swe-agent.js';
 import { openLog } from './log-file.js';
 import type { LoggedSession, LogReader } from './reader.js';
 

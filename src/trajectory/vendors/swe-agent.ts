@@ -1,4 +1,4 @@
-// Reads the `.traj` files of SWE-agent, and the message lists of mini-swe-agent.
+// Reads the `.traj` files of SWE-agent.
 
 import {
   asFields,
@@ -7,14 +7,9 @@ import {
   parseFields,
   type Fields,
 } from '../../platform/json-lines.js';
-import {
-  readChatSteps,
-  readConversations,
-  readMessageText,
-  type ChatDialect,
-} from '../logs/chat.js';
+import { readMessageText } from '../logs/chat.js';
 import { readKnownRecords, type LoggedSession, type LogReader } from '../logs/reader.js';
-import { findFencedCalls, splitUserMessage } from '../messages.js';
+import { splitUserMessage } from '../messages.js';
 import { completeCall, createCall } from '../tool-calls.js';
 import { createStep, type ToolCall } from '../trajectory.js';
 
@@ -95,34 +90,3 @@ function readCall(action: string, openFile: unknown): ToolCall {
   const isEdit = (tool === 'edit' || tool === 'insert') && openFile !== 'n/a';
   return createCall('', tool, isEdit ? { action, path: openFile } : { action });
 }
-
-const miniRejection = /^(?:Please always provide EXACTLY ONE|Format error|Command not executed)/;
-
-/** mini-swe-agent puts one of these prefixes before anything that a person types during a run. */
-const miniPromptPrefix =
-  /^(?:The user added a new task|Interrupted by user|Command not executed\. The user rejected your command with the following message): /;
-
-const miniDialect: ChatDialect = {
-  findCalls: (reply, nextMessage) =>
-    miniRejection.test(nextMessage) ? [] : findFencedCalls(reply),
-  findPrompt: (text) =>
-    miniPromptPrefix.test(text) ? text.replace(miniPromptPrefix, '') : undefined,
-};
-
-function isMiniRecord(record: Fields): boolean {
-  const format = asString(record.trajectory_format);
-  if (format !== undefined) return format.startsWith('mini-swe-agent');
-  if (record.type !== undefined) return false;
-  if (record.role === 'user') return readMessageText(record).startsWith('<returncode>');
-  return record.role === 'system' && readMessageText(record).includes('```mswea_bash_command');
-}
-
-export const miniSweAgentReader: LogReader = {
-  format: 'mini-swe-agent',
-  canRead: ({ head }) => head.some(isMiniRecord),
-  *read(log) {
-    for (const { messages } of readConversations(log)) {
-      yield { steps: readChatSteps(asFieldsList(messages), miniDialect, log) };
-    }
-  },
-};

@@ -1,5 +1,10 @@
 import { expect, test } from 'vitest';
-import { miniSweAgentReader } from '../../../src/trajectory/vendors/swe-agent.js';
+import {
+  miniSweAgentReader,
+  readMiniEpisode,
+  readMiniGatewayCalls,
+  submitMarker,
+} from '../../../src/trajectory/vendors/mini-swe-agent.js';
 import { expectToSurviveDamage, read } from '../logs/support.js';
 
 const open = (log) => read(JSON.stringify(log), [miniSweAgentReader]);
@@ -49,3 +54,76 @@ test('leaves a plain chat alone', () => {
 });
 
 test('survives damaged fields', () => expectToSurviveDamage(miniSweAgentReader, messages));
+
+const submit = `echo ${submitMarker}`;
+const run = (content, ...commands) => ({
+  ...reply(content),
+  tool_calls: commands.map((command, id) => ({
+    id: `${id}`,
+    function: { name: 'bash', arguments: JSON.stringify({ command }) },
+  })),
+});
+const result = (id, fields, extra = {}) => ({
+  role: 'tool',
+  tool_call_id: `${id}`,
+  content: JSON.stringify({ returncode: 0, ...fields }),
+  extra,
+});
+const notRun = (id) => result(id, {}, { exception_info: 'action was not executed' });
+const rejected = (content) => ({
+  ...user('Tool call error'),
+  extra: { response: { choices: [{ message: reply(content) }] } },
+});
+const exit = (exit_status, submission = '') => ({
+  role: 'exit',
+  extra: { exit_status, submission },
+});
+const readEpisode = (...list) => readMiniEpisode(JSON.stringify({ messages: list }));
+
+test.for([
+  [submit, []],
+  [`echo "${submitMarker}"`, []],
+  [`printf '${submitMarker}\\n'`, []],
+  [`rm a && ${submit}`, ['rm a']],
+  [`${submit} && git diff`, ['git diff']],
+  [`cd a; ${submit}; ls`, ['cd a; ls']],
+  [`${submit} > notes`, [`${submit} > notes`]],
+])('in the log and at the gateway, %s leaves the commands %j', ([command, expected]) => {
+  const { steps } = readEpisode(run('', command), notRun(0), exit('Submitted', 'out'));
+  expect(steps.flatMap(({ calls }) => calls)).toMatchObject(
+    expected.map((text) => ({ arguments: { command: text }, output: 'out', exitCode: 0 })),
+  );
+  const observed = readMiniGatewayCalls([
+    { id: '', tool: 'bash', input: { command }, results: [] },
+  ]);
+  expect(observed.map((call) => call.command)).toEqual(expected);
+});
+
+test('the reply is all that the agent said after its last command, or else its last words', () => {
+  const work = [run('Testing.', 'make'), result(0, { output: '' })];
+  const end = (words) => [run(words, submit), notRun(0), exit('Submitted')];
+  expect(readEpisode(...work, rejected('It passes.'), ...end('Done.')).reply).toBe(
+    'It passes.\n\nDone.',
+  );
+  expect(readEpisode(...work, ...end(null))).toMatchObject({ reply: 'Testing.', finished: true });
+  expect(readEpisode(...work)).toMatchObject({ reply: '', finished: false });
+  expect(
+    readEpisode(...work, rejected('Yes.'), rejected('Yes.'), exit('RepeatedFormatError')),
+  ).toMatchObject({ reply: 'Yes.', finished: false, error: 'RepeatedFormatError' });
+});
+
+test('keeps a long output whole, apart from the two ends that the model saw', () => {
+  const ends = { output_head: 'a', output_tail: 'z', elided_chars: 1 };
+  const { steps } = readEpisode(run('', 'make'), result(0, ends, { raw_output: 'amz' }));
+  expect(steps[0].calls).toMatchObject([
+    { output: 'amz', shown: expect.stringMatching(/^a\n.*\nz$/) },
+  ]);
+});
+
+test('says when the program was stopped while it wrote its file', () => {
+  expect(readMiniEpisode('{"messages": [')).toMatchObject({
+    steps: [],
+    finished: false,
+    gaps: [expect.stringContaining('cut short')],
+  });
+});

@@ -1,0 +1,53 @@
+"""Starts the `mini` command with its stock configuration, on the task that comes on stdin.
+
+The program and the agent's commands have separate environment variables. So a repository's
+variables cannot configure the program, and the commands do not see the program's token.
+"""
+
+import gc
+import json
+import os
+import sys
+
+launch = json.loads(os.environ.pop("AGENT_LAUNCH"))
+command_env = dict(os.environ)
+
+
+def replace_env(env):
+    os.environ.clear()
+    os.environ.update(env)
+
+
+replace_env(launch["env"])
+sys.path.append(os.path.dirname(__file__))
+
+# Collecting garbage during these imports would only slow them down.
+gc.disable()
+import litellm
+from minisweagent.environments.local import LocalEnvironment
+from minisweagent.models.litellm_model import LitellmModel
+from minisweagent.run.mini import DEFAULT_CONFIG_FILE, app
+
+gc.freeze()
+gc.enable()
+
+
+class Shell(LocalEnvironment):
+    def execute(self, *args, **kwargs):
+        own_env = dict(os.environ)
+        replace_env(command_env)
+        try:
+            return super().execute(*args, **kwargs)
+        finally:
+            replace_env(own_env)
+
+
+# A request that was refused, as for a full context, would be refused again.
+LitellmModel.abort_exceptions.append(litellm.exceptions.BadRequestError)
+
+if launch["model"] not in litellm.model_cost:
+    print("LiteLLM does not list this model.", flush=True)
+
+settings = {**launch["config"], "environment.environment_class": "__main__.Shell"}
+flags = [f"--config={name}={json.dumps(value)}" for name, value in settings.items()]
+app([*sys.argv[1:], "--task", sys.stdin.read(), f"--config={DEFAULT_CONFIG_FILE}", *flags])
