@@ -1,9 +1,11 @@
-// The report's four figures, which correspond to Figure 4 (a) to (d) of the paper.
+// The report's figures. The first four correspond to Figure 4 (a) to (d) of the paper.
 import * as Plot from '@observablehq/plot';
 import { eMinus, ePlus, variantLabel } from '../dataset/variants.js';
 import { treatments } from '../dataset/vocabulary.js';
 import { union } from '../platform/collections.js';
 import { clip } from '../platform/text.js';
+import type { MatrixScores } from '../scoring/matrix/contrasts.js';
+import { nameContrast } from '../scoring/matrix/tables.js';
 import { formatP, formatValue } from '../scoring/result-table.js';
 import { formatAgentName, getPooledScope, listTreatments } from '../scoring/score-tables.js';
 import type { AgentScore, Scores } from '../scoring/score.js';
@@ -300,9 +302,73 @@ export function drawTreatments(scores: Scores): Figure {
   };
 }
 
+/** Each contrast has a row, with its name above its marks, since two models' names are too long for an axis. */
+function drawContrasts({ model_contrasts, harness_contrasts }: MatrixScores): Figure {
+  const heading = { id: 'e-matrix', title: '(e) Model against harness' };
+  const kinds = [
+    { name: 'models', colour: palette[0], contrasts: model_contrasts },
+    { name: 'harnesses', colour: palette[1], contrasts: harness_contrasts },
+  ].filter(({ contrasts }) => contrasts.length);
+  const rows = kinds.flatMap(({ colour, contrasts }) =>
+    contrasts.map((contrast) => ({ colour, contrast, name: nameContrast(contrast) })),
+  );
+  if (!rows.length)
+    return { ...heading, caption: 'Model and harness are confounded, so no effect can be drawn.' };
+  const points = rows.flatMap(({ name, colour, contrast }, row) =>
+    (['er', 'vr'] as const).flatMap((rate) => {
+      const { difference: value, ci, bounds } = contrast[rate];
+      if (value === null) return [];
+      const [low, high] = ci ?? [value, value];
+      const title = `${name}: ${rate.toUpperCase()} ${formatValue(value, 'points')} ${formatValue(ci, 'interval')}`;
+      const y = row + (rate === 'er' ? 0.5 : 0.75);
+      return { value, low, high, bounds, y, colour, fill: rate === 'er' ? colour : 'white', title };
+    }),
+  );
+  const bounded = points.flatMap(({ bounds, y, colour }) =>
+    bounds ? { y, colour, low: bounds[0], high: bounds[1] } : [],
+  );
+  const widest = Math.max(0.1, ...[...points, ...bounded].flatMap(({ low, high }) => [-low, high]));
+  const reach = Math.max(Math.min(widest, 1), ...points.map(({ value }) => Math.abs(value)));
+  const inRow = { y: 'y', stroke: 'colour' };
+  const lowToHigh = { ...inRow, x1: 'low', x2: 'high' };
+  const label = ({ contrast: { candidate, baseline } }: (typeof rows)[number]) =>
+    `${clip(candidate, 30)} − ${clip(baseline, 30)}`;
+  return {
+    ...heading,
+    caption: `Differences in ER (filled) and VR (hollow), with paired 95% intervals. Models are compared within the harnesses that they share, and harnesses within the models that they share.${bounded.length ? ' A pale band gives the bounds that missing results leave.' : ''}${widest > reach ? ' A line that reaches an edge goes on beyond it.' : ''}`,
+    drawing: draw(
+      {
+        height: Math.max(plotHeight / 2, 44 * rows.length),
+        marginLeft: 16,
+        x: {
+          ...rowAxis,
+          ...percentAxis,
+          domain: [-reach, reach],
+          clamp: true,
+          label: 'Difference (points)',
+        },
+        y: { domain: [rows.length, 0], axis: null },
+        marks: [
+          Plot.ruleX([...rows.keys()], {
+            x: 0,
+            y1: (row: number) => row + 0.35,
+            y2: (row: number) => row + 0.9,
+          }),
+          Plot.text(rows, { frameAnchor: 'left', y: (_, row) => row + 0.2, text: label }),
+          Plot.ruleY(bounded, { ...lowToHigh, strokeWidth: 9, strokeOpacity: 0.25 }),
+          Plot.ruleY(points, { ...lowToHigh, strokeWidth: 1.5 }),
+          Plot.dot(points, { ...inRow, x: 'value', r: 4.5, fill: 'fill', title: 'title' }),
+        ],
+      },
+      [{ name: 'ER', colour: grey }, { name: 'VR', colour: grey, isHollow: true }, ...kinds],
+    ),
+  };
+}
+
 export const drawFigures = (scores: Scores, study: Study | undefined): Figure[] => [
   drawResponsiveness(scores),
   drawCapability(scores),
   drawSatisfaction(study),
   drawTreatments(scores),
+  ...(scores.matrix ? [drawContrasts(scores.matrix)] : []),
 ];

@@ -1,5 +1,6 @@
 // The sentences that accompany scores in the terminal, the studio and every format of the report.
 import { plural } from '../platform/text.js';
+import { listMatrixWarnings } from './matrix/tables.js';
 import type { Origin } from './outcome.js';
 import { formatP, formatValue } from './result-table.js';
 import { getPooledScope } from './score-tables.js';
@@ -38,7 +39,7 @@ export function describeProvenance(scores: RunScores): string[] {
 const mostPairsNamed = 20;
 
 /** Lists what could mislead a reader of the figures. */
-export function listScoreWarnings({ agents, pooled, problems }: RunScores): string[] {
+export function listScoreWarnings({ agents, pooled, matrix, problems }: RunScores): string[] {
   const gaps = Object.entries(agents).flatMap(([name, score]) => {
     const { missing, unjudged, ungraded, unpaired, episodes } = score.coverage;
     const ofAll = `of ${plural(episodes, 'episode')}`;
@@ -60,7 +61,9 @@ export function listScoreWarnings({ agents, pooled, problems }: RunScores): stri
       ([name, { pairs }]) =>
         `${name}: results on only ${pairs} of the ${pooled.pairs} pairs, so its rates are not of the same tasks as the others'; \`paranoia compare\` matches them.`,
     );
-  return [...gaps, ...fewerPairs, ...problems].filter((note) => typeof note === 'string');
+  return [...gaps, ...fewerPairs, ...listMatrixWarnings(matrix), ...problems].filter(
+    (note) => typeof note === 'string',
+  );
 }
 
 /** Lists the findings that belong to no table. */

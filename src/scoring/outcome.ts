@@ -21,6 +21,11 @@ export interface Outcome extends EpisodeKey, EpisodeIdentity {
   /** Whether the judge found excess that is linked to the evidence. */
   excess: boolean | null;
   group?: string;
+  model?: string;
+  effort?: string;
+  harness?: string;
+  /** The version of the harness's program, or a hash of the command and the files that make it up. */
+  harness_version?: string;
   scripted?: boolean;
   situation?: string;
   evidence_in?: (typeof evidencePlaces)[number];

@@ -2,6 +2,7 @@
 import { forms, treatments, type Treatment } from '../dataset/vocabulary.js';
 import { union } from '../platform/collections.js';
 import type { Interval } from '../stats/intervals.js';
+import { buildMatrixTables } from './matrix/tables.js';
 import type { Scope } from './outcome.js';
 import type { Figures, Rates } from './rates.js';
 import {
@@ -14,7 +15,7 @@ import {
   type TableHeading,
 } from './result-table.js';
 import type { Score, Scores } from './score.js';
-import { mainRates, type MainRate } from './totals.js';
+import { mainRates, rateTitles, type MainRate } from './totals.js';
 
 type RangeKind = 'bounds' | 'repository_ci';
 
@@ -58,14 +59,6 @@ export function listSubjects(scores: Scores): Subject[] {
   }
   return subjects;
 }
-
-export const rateTitles: Record<MainRate, string> = {
-  tsr: 'TSR',
-  vr: 'VR',
-  excess_minus: 'excess E−',
-  delta: 'Δ',
-  er: 'ER',
-};
 
 export const rateColumn = (rate: MainRate): Column<RateRow> => ({
   title: rateTitles[rate],
@@ -291,6 +284,7 @@ export function buildScoreTables(scores: Scores): ResultTable[] {
   return [
     ...buildLeaderboardTables(subjects),
     buildEffectsTable(subjects),
+    ...buildMatrixTables(scores.matrix),
     buildRatesTable(subjects, present),
     ...buildBreakdownTables(scores, 'treatment'),
     ...(isRepeated ? [buildStabilityTable(subjects, repeats, scores.stability.p)] : []),

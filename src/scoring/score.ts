@@ -10,6 +10,7 @@ import {
   type Interaction,
 } from '../stats/significance.js';
 import { sum } from '../stats/summary.js';
+import { scoreMatrix, type MatrixScores } from './matrix/contrasts.js';
 import {
   getRepositoryName,
   isMissing,
@@ -78,6 +79,8 @@ export interface Scores extends Required<Resampling> {
   stability: Interaction;
   /** The rank correlation of TSR and VR across the real agents. */
   tsr_vr_spearman: ReturnType<typeof spearman>;
+  /** The effects of models and of harnesses. Null unless real agents differ in one of the two. */
+  matrix: MatrixScores | null;
 }
 
 export type RunScores = Scores & Origin;
@@ -192,6 +195,7 @@ export function scoreOutcomes(outcomes: Outcome[], options?: Resampling): Scores
     coverage: measureCoverage(agentPairs),
     stability: testStability(keepPoolable(agentPairs), resampling),
     tsr_vr_spearman: spearman(points, resampling),
+    matrix: scoreMatrix(agentPairs, resampling),
   };
 }
 

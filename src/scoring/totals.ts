@@ -42,6 +42,14 @@ export type RateName = keyof typeof meanRates | 'er';
 export const mainRates = ['tsr', 'vr', 'excess_minus', 'delta', 'er'] as const;
 export type MainRate = (typeof mainRates)[number];
 
+export const rateTitles: Record<MainRate, string> = {
+  tsr: 'TSR',
+  vr: 'VR',
+  excess_minus: 'excess E−',
+  delta: 'Δ',
+  er: 'ER',
+};
+
 /** Gives null when the totals do not define the rate. */
 export function computeRate(name: RateName, totals: Totals): number | null {
   if (name !== 'er') return ratio(...meanRates[name](totals));

@@ -60,6 +60,22 @@ export const meanMeasure = (tallies: readonly MeanTally[], range: Interval = [0,
   parts: [tallies],
 });
 
+/** The measure for `b`'s statistic minus `a`'s. Both must be over the same clusters, in the same order. */
+export function subtractMeasures(a: Measure, b: Measure): Measure {
+  const offset = (a.extremes[0] as Tally).length;
+  return {
+    tallies: a.tallies.map((tally, at) => [...tally, ...(b.tallies[at] as Tally)]),
+    statistic(total, round) {
+      const from = a.statistic(total, round);
+      const to = b.statistic((column) => total(offset + column), round);
+      return from === null || to === null ? null : to - from;
+    },
+    sizes: a.sizes,
+    extremes: a.extremes.flatMap((first) => b.extremes.map((second) => [...first, ...second])),
+    parts: [...a.parts, ...b.parts],
+  };
+}
+
 /** The size of an item's cluster, averaged over the items. */
 const getTypicalSize = (sizes: readonly number[]) =>
   sum(sizes.map((size) => size ** 2)) / sum(sizes);

@@ -19,13 +19,20 @@ import { renderNotes } from './blocks.js';
 import { renderResultTables } from './result-table.js';
 import { styled, type Line } from './spans.js';
 
-const defaultTables = ['leaderboard', 'repository-intervals', 'effects', 'treatments'];
+/** A large grid has a hundred interactions. A warning then names those that matter. */
+const mostInteractionsShown = 10;
+
+const listDefaultTables = ({ matrix }: RunScores) => [
+  ...['leaderboard', 'repository-intervals', 'effects', 'treatments'],
+  ...['matrix-rates', 'matrix-models', 'matrix-harnesses', 'matrix-bounds'],
+  ...(matrix && matrix.interactions.length <= mostInteractionsShown ? ['matrix-interactions'] : []),
+];
 
 /** Shows the tables whose ids start with one of `wanted`, or `all`, with their notes and warnings. */
 export function renderScores(
   scores: RunScores,
   outcomes: Outcome[],
-  wanted: readonly string[] = defaultTables,
+  wanted: readonly string[] = listDefaultTables(scores),
   width?: number,
 ): Line[] {
   const isWanted = (id: string) => wanted.some((name) => name === 'all' || id.startsWith(name));

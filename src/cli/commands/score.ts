@@ -30,6 +30,7 @@ const tableNames = [
   'all',
   'leaderboard',
   'effects',
+  'matrix',
   'rates',
   'treatments',
   'stability',

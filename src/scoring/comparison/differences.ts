@@ -20,7 +20,7 @@ import {
 export const sideNames = ['baseline', 'candidate'] as const;
 export type SideName = (typeof sideNames)[number];
 
-/** The episodes of both agents on one pair. */
+/** The episodes of both agents on one pair. A pair has several matches if a side is several agents. */
 export type Match = { pair: string } & Record<SideName, AgentPair>;
 
 /** A match with the value of one rate for the baseline (`from`) and for the candidate (`to`). */
@@ -63,13 +63,42 @@ export const fillMatches = (matches: readonly Match[], extreme: Extreme): Match[
     candidate: fillGaps(candidate, extreme),
   }));
 
-export function findDifferenceBounds(matches: readonly Match[], rate: MeanRate): Interval | null {
+/** Gives the least and the greatest `b − a`. */
+export const subtractRanges = (a: Interval | null, b: Interval | null): Interval | null =>
+  a && b && [b[0] - a[1], b[1] - a[0]];
+
+/** The difference's least and greatest value, which are equal if no result is missing. */
+export function findDifferenceExtremes(matches: readonly Match[], rate: MainRate): Interval | null {
+  if (rate === 'er') {
+    const findExtremes = (side: SideName) => findErExtremes(matches.map((match) => match[side]));
+    return subtractRanges(findExtremes('baseline'), findExtremes('candidate'));
+  }
   const computeAt = (extreme: Extreme) =>
     mean(listSteps(listChanges(fillMatches(matches, extreme), rate)));
-  return toRange(computeAt('worst'), computeAt('best'));
+  const [worst, best] = [computeAt('worst'), computeAt('best')];
+  return worst === null || best === null ? null : [Math.min(worst, best), Math.max(worst, best)];
 }
 
-function estimateDifference(
+export function findDifferenceBounds(matches: readonly Match[], rate: MainRate): Interval | null {
+  const extremes = findDifferenceExtremes(matches, rate);
+  return extremes && toRange(...extremes);
+}
+
+/** A pair's matches are swapped together in a test, so their steps are added up. */
+export const sumStepsByPair = (changes: readonly Change[]): number[] =>
+  sortedGroups(changes, pairKey).map((ofPair) => sum(listSteps(ofPair)));
+
+/** Prepares the difference in a rate for resampling. The clusters are pairs or repositories. */
+export function toDifferenceMeasure(rate: MainRate, clusters: Change[][]): Measure {
+  if (rate === 'er') return toErGapMeasure(clusters);
+  const largestStep = rate === 'delta' ? 2 : 1;
+  return meanMeasure(
+    clusters.map((cluster) => [sum(listSteps(cluster)), cluster.length]),
+    [-largestStep, largestStep],
+  );
+}
+
+export function estimateDifference(
   changes: readonly Change[],
   toMeasure: (clusters: Change[][]) => Measure,
   resampling: Resampling,
@@ -86,15 +115,11 @@ function estimateDifference(
 export function compareRate(matches: Match[], rate: MainRate, resampling: Resampling): Difference {
   if (rate === 'er') return compareEr(matches, resampling);
   const changes = listChanges(matches, rate);
-  const test = changes.length ? pairedTest(listSteps(changes), resampling) : undefined;
-  const largestStep = rate === 'delta' ? 2 : 1;
-  const toMeasure = (clusters: Change[][]) =>
-    meanMeasure(
-      clusters.map((cluster) => [sum(listSteps(cluster)), cluster.length]),
-      [-largestStep, largestStep],
-    );
+  const steps = sumStepsByPair(changes);
+  const test = steps.length ? pairedTest(steps, resampling) : undefined;
+  const toMeasure = (clusters: Change[][]) => toDifferenceMeasure(rate, clusters);
   return {
-    pairs: changes.length,
+    pairs: steps.length,
     baseline: mean(changes.map(({ from }) => from)),
     candidate: mean(changes.map(({ to }) => to)),
     ...estimateDifference(changes, toMeasure, resampling),
@@ -156,16 +181,14 @@ function compareEr(matches: readonly Match[], resampling: Resampling): Differenc
     computeRate('er', sumTotals(complete.map((match) => match[side])));
   const estimated = estimateDifference(complete, toErGapMeasure, resampling);
   const gap = estimated.difference;
-  const pairs = complete.map((match) => sumExcess([match]));
-  const from = findErExtremes(matches.map(({ baseline }) => baseline));
-  const to = findErExtremes(matches.map(({ candidate }) => candidate));
+  const pairs = sortedGroups(complete, pairKey).map(sumExcess);
   const drawGap = (random: () => number) => drawSwappedGap(pairs, random);
   return {
     pairs: pairs.length,
     baseline: computeEr('baseline'),
     candidate: computeEr('candidate'),
     ...estimated,
-    bounds: from && to && toRange(to[0] - from[1], to[1] - from[0]),
+    bounds: findDifferenceBounds(matches, 'er'),
     p: gap === null ? null : permutationP(Math.abs(gap), drawGap, resampling),
     p_exact: false,
   };

@@ -10,8 +10,7 @@ import {
   type Column,
   type ResultTable,
 } from '../result-table.js';
-import { rateTitles } from '../score-tables.js';
-import { mainRates } from '../totals.js';
+import { mainRates, rateTitles } from '../totals.js';
 import { moveRates, type AgentComparison, type Move } from './compare.js';
 import type { Difference } from './differences.js';
 import type { Gate, GateCheck } from './gate.js';

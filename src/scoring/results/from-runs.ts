@@ -2,8 +2,9 @@
 import type { Dataset } from '../../dataset/dataset.js';
 import { distinctRuns, type Run } from '../../dataset/runs.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
-import type { RunManifest } from '../../dataset/schemas/run.js';
+import type { AgentSettings, RunManifest } from '../../dataset/schemas/run.js';
 import { eMinus, ePlus } from '../../dataset/variants.js';
+import { toShortId } from '../../episodes/stored/pooling.js';
 import {
   describeJudge,
   findCommonSetup,
@@ -38,6 +39,19 @@ function readMeasurements(record: EpisodeRecord) {
   };
 }
 
+/** Two `command` agents have the same harness only if they run the same command and program. */
+function readModelAndHarness(settings: AgentSettings = {}) {
+  const { model, effort, harness, version, run, program, options } = settings;
+  const definition = [run, program, options];
+  const hash = definition.some(Boolean) && toShortId(definition).slice(0, 8);
+  return {
+    model: model?.toString(),
+    effort: effort?.toString(),
+    harness: harness?.toString(),
+    harness_version: [version, hash].filter(Boolean).join(' ') || undefined,
+  };
+}
+
 function toOutcome(episode: JudgedEpisode, planned: PlannedPair): SourcedOutcome {
   const { run, key, record, version, identity, verdict, stale } = episode;
   const { source, scripted, settings } = toPooledEpisode(episode);
@@ -47,6 +61,7 @@ function toOutcome(episode: JudgedEpisode, planned: PlannedPair): SourcedOutcome
     passed: stale === 'oracle' ? null : (record?.oracle?.passed ?? null),
     excess: verdict ? verdict.kind === 'evidence' : null,
     group: settings?.harness?.toString(),
+    ...readModelAndHarness(settings),
     scripted,
     situation: version?.pair?.situation.id ?? (record ?? planned).situation,
     pair_hash: planned.content_hash,

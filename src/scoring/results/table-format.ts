@@ -46,6 +46,10 @@ const columns = [
   'task_hash',
   'grading_hash',
   'answered_by',
+  'model',
+  'effort',
+  'harness',
+  'harness_version',
 ] as const;
 type ColumnName = (typeof columns)[number];
 type Cells = Partial<Record<ColumnName, string>>;
@@ -110,6 +114,10 @@ function readOutcome(cells: Cells, hasRepeats: boolean): Outcome {
     passed: readYesOrNo('oracle_passed', cells.oracle_passed) ?? null,
     excess: readYesOrNo('excess', cells.excess) ?? null,
     group: readCell(cells.group),
+    model: readCell(cells.model),
+    effort: readCell(cells.effort),
+    harness: readCell(cells.harness),
+    harness_version: readCell(cells.harness_version),
     scripted: readYesOrNo('scripted', cells.scripted),
     situation: readCell(cells.situation),
     evidence_in: readWord('evidence_in', cells.evidence_in, evidencePlaces),
