@@ -8,19 +8,22 @@ import {
   type Dataset,
   type RefuseSetting,
 } from '../dataset/dataset.js';
+import { listMatrixCells, peekAgent } from '../dataset/matrix.js';
 import { agentSchema, type AgentSpec, type ApiId } from '../dataset/schemas/agent.js';
 import { Fields, OneOf } from '../dataset/schemas/building-blocks.js';
 import type { AgentSettings } from '../dataset/schemas/run.js';
 import { controls } from '../dataset/vocabulary.js';
+import { union } from '../platform/collections.js';
 import { didYouMean, InputError } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
-import { resolveProvider, type Provider } from './gateway/provider.js';
+import { findMakerApi, resolveProvider, type Provider } from './gateway/provider.js';
 import { claudeCodeHarness } from './harnesses/claude-code.js';
 import { codexHarness } from './harnesses/codex.js';
 import { commandHarness } from './harnesses/command.js';
 import type { Cli, Harness } from './harnesses/harness.js';
 import { miniSweAgentHarness } from './harnesses/mini-swe-agent.js';
+import { listCellNames, listMatrixNames, readCell } from './matrix.js';
 import { readProgramFiles } from './programs.js';
 import { isExtraExcessRun, type ScriptedAgentName } from './scripted.js';
 
@@ -57,9 +60,17 @@ export type ResolvedAgent =
   | { name: ScriptedAgentName; declared?: undefined; settings?: undefined }
   | { name: string; declared: DeclaredAgent; settings: AgentSettings };
 
-export function listAgentNames({ config }: Dataset): string[] {
-  return [...new Set([...Object.keys(config.agents ?? {}), ...controls])];
-}
+export const listHarnesses = (options: HarnessOptions = {}): Harness[] => [
+  ...(options.harnesses ?? []),
+  ...builtInHarnesses,
+];
+
+/** Names the entries under `agents`, and the cells of `matrix` that can run. */
+export const listDeclaredNames = (dataset: Dataset, options?: HarnessOptions): string[] =>
+  union(Object.keys(dataset.config.agents ?? {}), listCellNames(dataset, listHarnesses(options)));
+
+export const listAgentNames = (dataset: Dataset): string[] =>
+  union(listDeclaredNames(dataset), controls);
 
 export function resolveAgent(
   dataset: Dataset,
@@ -67,7 +78,7 @@ export function resolveAgent(
   options: HarnessOptions & { queue?: string } = {},
 ): ResolvedAgent {
   const control = controls.find((known) => known === name);
-  const isDeclared = Object.hasOwn(dataset.config.agents ?? {}, name);
+  const isDeclared = peekAgent(dataset.config, name) !== undefined;
   if (control && isDeclared) {
     const message = `agents.${name} has the name of a scripted control`;
     throw new InputError({ file: configFile, message, hint: 'Give the agent another name.' });
@@ -88,7 +99,7 @@ export function resolveAgent(
   const advice = `The agents are ${names.join(', ')}. Declare others under \`agents\` in ${configFile}.`;
   throw new InputError({
     message: `unknown agent "${name}"`,
-    hint: didYouMean(name, names, advice),
+    hint: didYouMean(name, [...names, ...listMatrixNames(dataset)], advice),
   });
 }
 
@@ -97,11 +108,15 @@ export function readAgent(
   name: string,
   options: HarnessOptions = {},
 ): DeclaredAgent {
-  const harnesses = [...(options.harnesses ?? []), ...builtInHarnesses];
+  const harnesses = listHarnesses(options);
   // The stored schema allows any harness, since only the caller knows which harnesses there are.
   const harness = OneOf([...new Set(harnesses.map(({ id }) => id))]);
   const schema = Fields({ ...agentSchema.properties, harness });
-  const { spec, refuse } = readConfigEntry(dataset, ['agents', name], schema);
+  const cell = listMatrixCells(dataset.config).find((each) => each.name === name);
+  const { spec, refuse } =
+    cell && !dataset.config.agents?.[name]
+      ? readCell(dataset, cell, harnesses)
+      : readConfigEntry(dataset, ['agents', name], schema);
   return toDeclaredAgent(dataset.root, name, spec, refuse, harnesses);
 }
 
@@ -146,19 +161,12 @@ export function toDeclaredAgent(
   };
 }
 
-/** The names that the makers give their own models, by the API that each maker serves. */
-const makerModels: Record<string, RegExp> = {
-  anthropic: /^claude-/,
-  openai: /^(gpt-|o\d)/,
-  gemini: /^gemini-/,
-};
-
 function chooseApi({ apis }: Cli, spec: AgentSpec, refuse: RefuseSetting): ApiId {
   const { api, model = '' } = spec;
   if (api && !apis.includes(api)) {
     throw refuse('api', `cannot be ${api}`, `${spec.harness} speaks only ${apis.join(', ')}.`);
   }
-  return api ?? apis.find((each) => makerModels[each]?.test(model)) ?? apis[0];
+  return api ?? apis.find((each) => each === findMakerApi(model)) ?? apis[0];
 }
 
 function fillCliDefaults({ version }: Cli, { effort = 'high', ...spec }: AgentSpec): AgentSpec {

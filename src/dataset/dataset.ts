@@ -10,6 +10,7 @@ import { withLockSync } from '../platform/lock.js';
 import { readText } from '../platform/text-file.js';
 import { listLinkReaches, requireConsent } from './consent.js';
 import { configSchema, defaultLimits, type Config, type Limits } from './schemas/config.js';
+import { formatPath, type FieldPath } from './validation.js';
 import { parseYaml } from './yaml/read.js';
 
 export const configFile = 'paranoia.yaml';
@@ -77,19 +78,19 @@ export type RefuseSetting = (
   hint: string,
 ) => InputError;
 
-function parseConfig<S extends TSchema>({ root }: Dataset, setting: string[], schema: S) {
+function parseConfig<S extends TSchema>({ root }: Dataset, setting: FieldPath, schema: S) {
   const text = readText(join(root, configFile), configFile, 'Restore it.');
   const { data, locate } = parseYaml(configFile, text, schema);
   const refuse: RefuseSetting = (field, message, hint) => {
     const path = field ? [...setting, field] : setting;
-    return new InputError(locate({ path, message: `${path.join('.')} ${message}`, hint }));
+    return new InputError(locate({ path, message: `${formatPath(path)} ${message}`, hint }));
   };
   return { data, refuse };
 }
 
-/** Makes the errors for a top-level setting, such as `embeddings`. */
-export const refuseSetting = (dataset: Dataset, setting: string): RefuseSetting =>
-  parseConfig(dataset, [setting], configSchema).refuse;
+/** Makes the errors for a setting, such as `embeddings`, by its path. */
+export const refuseSetting = (dataset: Dataset, ...path: FieldPath): RefuseSetting =>
+  parseConfig(dataset, path, configSchema).refuse;
 
 /**
  * Reads one named entry of paranoia.yaml, such as an agent. An entry is checked in full only when it

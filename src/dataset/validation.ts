@@ -51,7 +51,7 @@ const parseErrorPath = (error: ErrorObject): FieldPath =>
     .map((key) => (/^\d+$/.test(key) ? Number(key) : key.replace(/~1/g, '/').replace(/~0/g, '~')));
 
 /** Writes a path as in `evidence.plus[0].quote`. */
-const formatPath = (path: FieldPath): string =>
+export const formatPath = (path: FieldPath): string =>
   path
     .map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`))
     .join('')

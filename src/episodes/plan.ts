@@ -54,6 +54,8 @@ export interface RunPlan {
    * is that of a single sandbox.
    */
   estimate: { seconds: number; tokens: number } | null;
+  /** The cells of the matrix that were asked for, and are excluded or cannot reach their model. */
+  skipped_agents: RunRequest['skippedAgents'];
   /** The episodes that are left, in the order in which they will start. */
   order: string[];
   /** The pairs that cannot be run, through a fault of their own or of this machine. */
@@ -132,6 +134,7 @@ export function makePlan(
     resumed: episodes.length - pending.length,
     agents,
     estimate: estimateRun(agents, queue === undefined ? Math.min(jobs, pending.length || 1) : 1),
+    skipped_agents: request.skippedAgents,
     order: pending.map(({ key }) => episodeId(key)),
     left_out: listLeftOut(request),
   };

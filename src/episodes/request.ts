@@ -1,9 +1,11 @@
 // Turns the options of `paranoia run` into agents, pairs and the name of a run.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { expandMatrixNames, type SkippedAgent } from '../agents/matrix.js';
 import { canRunOn, getControlScript } from '../agents/scripted.js';
 import {
   builtInHarnesses,
+  listHarnesses,
   resolveAgent,
   type HarnessOptions,
   type ResolvedAgent,
@@ -24,6 +26,7 @@ import { hashParts, hashScript } from './pair-hashes.js';
 import { readFinishedRecord } from './stored/folder.js';
 
 export interface PlanOptions extends ExecutionOptions, HarnessOptions {
+  /** Names of agents. `matrix`, or one of its models or harnesses, stands for several. */
   agents: string[];
   /** Ids or globs. The default is every pair. */
   pairs?: string[];
@@ -49,6 +52,7 @@ export interface RunRequest {
   hash?: string;
   release?: string;
   agents: ResolvedAgent[];
+  skippedAgents: SkippedAgent[];
   pairs: Pair[];
   repeats: number;
   /** The pairs that cannot be run, by id. Preparing the run may add more. */
@@ -57,7 +61,8 @@ export interface RunRequest {
 
 export function readRequest(dataset: Dataset, options: PlanOptions): RunRequest {
   if (options.name !== undefined) checkName(options.name, 'run');
-  const agents = [...new Set(options.agents)].map((name) => resolveAgent(dataset, name, options));
+  const { names, skipped } = expandMatrixNames(dataset, options.agents, listHarnesses(options));
+  const agents = names.map((name) => resolveAgent(dataset, name, options));
   const { pairs, leftOut } = loadRequestedPairs(dataset, agents, options);
 
   const hashRequest = createRequestHasher(agents, pairs, options);
@@ -74,6 +79,7 @@ export function readRequest(dataset: Dataset, options: PlanOptions): RunRequest 
     hash: options.name ? undefined : hash,
     release: options.release,
     agents,
+    skippedAgents: skipped,
     pairs,
     repeats: options.repeats ?? 1,
     leftOut,

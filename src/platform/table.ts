@@ -8,6 +8,8 @@ export interface TableShape<C extends string> {
   columns: readonly C[];
   /** The header is the first line that names all of these, so a title or `sep=` may come first. */
   known: readonly [C, ...C[]];
+  /** Columns that hold no answers. A title that only resembles one of these is the user's own. */
+  exact?: readonly C[];
   /** Other titles for columns, in lower case with underscores. */
   aliases?: Readonly<Record<string, C>>;
   /** What to tell the user if there is no header. */
@@ -55,8 +57,9 @@ export function toColumnName({ columns, aliases = {} }: TableShape<string>, titl
 }
 
 /** Extra columns are allowed, but a misspelt or doubled column would silently lose answers. */
-export function findHeaderProblems({ columns }: TableShape<string>, names: string[], line: number) {
-  const absent = columns.filter((column) => !names.includes(column));
+export function findHeaderProblems(shape: TableShape<string>, names: string[], line: number) {
+  const { columns, exact = [] } = shape;
+  const absent = columns.filter((column) => !names.includes(column) && !exact.includes(column));
   return names.flatMap((name, at): Problem[] => {
     if (columns.includes(name)) {
       const isSecond = names.indexOf(name) < at;

@@ -1,6 +1,6 @@
 // Gathers what a dataset reaches outside itself from every stage, for `paranoia trust`. The consent
 // itself is stored and checked in dataset/consent.ts.
-import { readAgent, type HarnessOptions } from '../agents/settings.js';
+import { listDeclaredNames, readAgent, type HarnessOptions } from '../agents/settings.js';
 import {
   isTrusted,
   listLinkReaches,
@@ -26,12 +26,14 @@ export interface ReachList {
 
 /** Returns a reader for each repository and each setting, so that a broken one fails alone. */
 function listReachReaders(dataset: Dataset, options?: HarnessOptions) {
-  const { agents = {}, judges = {}, models = {}, embeddings } = dataset.config;
+  const { judges = {}, models = {}, embeddings } = dataset.config;
   return [
     () => listLinkReaches(dataset.root),
     ...repoNames(dataset).map((name) => () => listRepoReaches(loadRepo(dataset, name))),
     ...Object.keys(models).map((name) => () => chooseModel(dataset, name).reaches),
-    ...Object.keys(agents).map((name) => () => readAgent(dataset, name, options).provider?.reaches),
+    ...listDeclaredNames(dataset, options).map(
+      (name) => () => readAgent(dataset, name, options).provider?.reaches,
+    ),
     ...Object.keys(judges).map(
       (name) => () => chooseJudge(dataset, name).engine.cli?.provider?.reaches,
     ),

@@ -36,6 +36,9 @@ export function renderRunPlan(plan: RunPlan): Line[] {
   return [
     `Plan for ${name}: ${factors} = ${total}.`,
     ...agents.flatMap((agent) => renderPlannedAgent(agent, queue !== null)),
+    ...plan.skipped_agents.map((agent) =>
+      styled('yellow', `  ${agent.name} is not run: ${agent.reason}.`),
+    ),
     ...(resumed === episodes ? [] : [`${where}, in the order of seed ${seed}${cost}.`]),
   ];
 }

@@ -37,3 +37,38 @@ export function writeOutcomesTable(outcomes, judge = 'j', fingerprint = 'one') {
   });
   return join(folder, 'outcomes.csv');
 }
+
+/**
+ * Simulates the models a and b in the harnesses x and y, and gives the true effects beside the
+ * outcomes. The planted effects raise VR and lower TSR. Pairs differ in difficulty, and each pair has
+ * effects of its own that average zero, so a pair's episodes are not independent.
+ */
+export function simulateGrid(
+  { pairs, repeats = 1, model = 0.2, harness = 0.1, interaction = 0.1, lost = 0 },
+  random,
+) {
+  const vary = (size) => Array.from({ length: pairs }, () => size * (2 * random() - 1));
+  const [difficulty, ofModel, ofHarness] = [vary(0.15), vary(0.1), vary(0.1)];
+  const outcomes = ['a+x', 'a+y', 'b+x', 'b+y'].flatMap((agent) => {
+    const [isB, isY] = [Number(agent[0] === 'b'), Number(agent[2] === 'y')];
+    return simulateOutcomes(agent, { pairs, repeats }, (at, variant) => {
+      const planted = isB * model + isY * harness + isB * isY * interaction;
+      const shift = planted + (isB - 0.5) * ofModel[at] + (isY - 0.5) * ofHarness[at];
+      const vr = 0.25 + difficulty[at] + shift;
+      const isLost = random() < lost;
+      return {
+        model: agent[0],
+        harness: agent[2],
+        passed: isLost ? null : random() >= vr,
+        excess: isLost ? null : random() < (variant === 'plus' ? vr : 0.8 + difficulty[at]),
+      };
+    });
+  });
+  const toRates = (vr) => ({ tsr: -vr, vr, er: -vr / 0.8 });
+  const truth = {
+    model_contrasts: toRates(model + interaction / 2),
+    harness_contrasts: toRates(harness + interaction / 2),
+    interactions: toRates(interaction),
+  };
+  return { outcomes, truth };
+}

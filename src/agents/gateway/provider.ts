@@ -2,7 +2,7 @@
 
 import { requireConsent, type Reach } from '../../dataset/consent.js';
 import type { RefuseSetting } from '../../dataset/dataset.js';
-import { agentDefaults, type AgentSpec, type ApiId } from '../../dataset/schemas/agent.js';
+import { agentDefaults, apiIds, type AgentSpec, type ApiId } from '../../dataset/schemas/agent.js';
 import { describeFetchError, quoteServerText } from '../../models/http.js';
 import { checkEndpoint, listEndpointReaches, readKey } from '../../models/keys.js';
 import { EnvironmentError } from '../../platform/errors.js';
@@ -25,6 +25,16 @@ export interface ProviderAccess extends Provider {
   /** The headers that authenticate a request. */
   headers: Record<string, string>;
 }
+
+/** The names that the makers give their own models, by the API that each maker serves. */
+const makerModels: Record<string, RegExp> = {
+  anthropic: /^claude-/,
+  openai: /^(gpt-|o\d)/,
+  gemini: /^gemini-/,
+};
+
+export const findMakerApi = (model: string): ApiId | undefined =>
+  apiIds.find((api) => makerModels[api]?.test(model));
 
 /** The vendor's usual variable is the default only for the vendor's own server. */
 export function resolveProvider(

@@ -1,6 +1,7 @@
 // Tab completion. The shell scripts know no command: at each Tab they call `paranoia __complete`,
 // which prints a word, a tab and a description on each line. If it prints nothing, they offer files.
 import type { Argument, Command, Option } from 'commander';
+import { listAgentNames } from '../../agents/settings.js';
 import { TrustError } from '../../dataset/consent.js';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
 import { pairIds } from '../../dataset/pair/selection.js';
@@ -8,7 +9,6 @@ import { releaseNames } from '../../dataset/releases.js';
 import { repoNames } from '../../dataset/repo.js';
 import { runNames } from '../../dataset/runs.js';
 import { loadTaxonomy } from '../../dataset/taxonomy.js';
-import { controls } from '../../dataset/vocabulary.js';
 import { InputError } from '../../platform/errors.js';
 import { argument, defineCommand } from '../command.js';
 
@@ -167,6 +167,6 @@ const nameListers: Record<string, (dataset: Dataset) => string[]> = {
   run: runNames,
   release: releaseNames,
   situation: (dataset) => loadTaxonomy(dataset).ids,
-  agent: ({ config }) => [...Object.keys(config.agents ?? {}), ...controls],
+  agent: listAgentNames,
   judge: ({ config }) => [...Object.keys(config.judges ?? {}), 'rules'],
 };

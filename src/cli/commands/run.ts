@@ -33,7 +33,11 @@ export const runCommand = defineCommand({
   name: 'run',
   description: 'run agents on both variants of each pair',
   flags: {
-    agents: required(agentsFlag(`an agent of paranoia.yaml, or a control: ${controls.join(', ')}`)),
+    agents: required(
+      agentsFlag(
+        `an agent of paranoia.yaml; \`matrix\`, or one of its models or harnesses; or a control: ${controls.join(', ')}`,
+      ),
+    ),
     pairs: pairsFlag('which pairs (default: all)'),
     release: flag('--release <name>', 'take the pairs from this release, and not as they are now'),
     repeats: withDefault(countFlag('--repeats <n>', 'episodes for each variant', 1000), 1),

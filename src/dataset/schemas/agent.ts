@@ -2,7 +2,7 @@
 import { Type, type Static } from '@sinclair/typebox';
 import { Fields, Integer, Matching, OneOf, Optional, Text } from './building-blocks.js';
 
-const apiIds = ['anthropic', 'gemini', 'openai'] as const;
+export const apiIds = ['anthropic', 'gemini', 'openai'] as const;
 export type ApiId = (typeof apiIds)[number];
 
 export const agentDefaults = { timeout_seconds: 300, retries: 8 };

@@ -12,6 +12,7 @@ import {
   StrictFile,
   Text,
 } from './building-blocks.js';
+import { matrixSchema } from './matrix.js';
 import { embeddingsSchema, modelSchema } from './model.js';
 
 function Limit(byDefault: number, [minimum, maximum]: [number, number], meaning: string) {
@@ -71,6 +72,7 @@ export const configSchema = StrictFile('paranoia.yaml', {
       Type.Object({ harness: agentSchema.properties.harness }),
       'The agents that a run can use, by name. The scripted controls are built in and need no entry.',
     ),
+    matrix: matrixSchema,
     judges: ByName(
       Type.Object({}),
       'The model judges, by name. The judge `rules`, which only reads sensors, is built in and needs no entry.',

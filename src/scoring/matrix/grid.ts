@@ -46,16 +46,21 @@ const listEfforts = (agents: Placed[]) => listValues(agents, 'effort').filter(Bo
 
 /**
  * A model at two efforts counts as two models, or the effort would pass for an effect of the harness.
- * An agent that records no effort leaves it to its harness, and joins its model's only effort.
+ * A harness that never records an effort chooses its own, so its agent joins the model's only effort.
  */
-function findEffort({ model, effort }: Placed, all: Placed[]): string | undefined {
-  const efforts = listEfforts(all.filter((other) => other.model === model));
-  return effort ?? (efforts.length === 1 ? efforts[0] : undefined);
+function findEffort({ model, effort, harness }: Placed, all: Placed[]): string | undefined {
+  const recorded = all.filter((other) => other.model === model && other.effort);
+  const efforts = listEfforts(recorded);
+  const isOwnChoice = !listValues(recorded, 'harness').includes(harness);
+  return effort ?? (efforts.length === 1 && isOwnChoice ? efforts[0] : undefined);
 }
 
 function labelModel(agent: Placed, all: Placed[]): string {
+  const { model = '' } = agent;
   const effort = findEffort(agent, all);
-  return `${agent.model ?? ''}${effort && listEfforts(all).length > 1 ? ` (${effort})` : ''}`;
+  const isSplit = all.some((other) => other.model === model && findEffort(other, all) !== effort);
+  if (isSplit) return `${model} (${effort ?? 'default'})`;
+  return effort && listEfforts(all).length > 1 ? `${model} (${effort})` : model;
 }
 
 /** Two versions of a harness count as two harnesses. A group that is exactly one version names it. */

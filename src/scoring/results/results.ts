@@ -2,6 +2,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
+import { peekAgent } from '../../dataset/matrix.js';
 import { loadPairOnce, type Pair } from '../../dataset/pair/pair.js';
 import { findVersion } from '../../dataset/releases.js';
 import { openRun, type Run } from '../../dataset/runs.js';
@@ -103,9 +104,9 @@ function readSources(dataset: Dataset | undefined, sources: string[], named?: st
   if (tables && dataset) completeHashes(dataset, tables);
   if (tables && !opened.runs.length) return tables;
   const runs = readRuns(opened.runs, judge ?? 'rules', dataset);
-  for (const { outcome } of runs.items) {
-    const { group } = (dataset?.config.agents?.[outcome.agent] ?? {}) as { group?: unknown };
-    if (typeof group === 'string') outcome.group = group;
+  for (const [agent, own] of groupBy(runs.items, ({ outcome }) => outcome.agent)) {
+    const group = dataset && peekAgent(dataset.config, agent)?.group;
+    if (typeof group === 'string') for (const { outcome } of own) outcome.group = group;
   }
   return tables ? joinSources(runs, tables) : runs;
 }

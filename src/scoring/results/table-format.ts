@@ -60,6 +60,7 @@ const shape: RowShape<ColumnName> = {
   required,
   columns,
   known: ['agent', 'pair'],
+  exact: ['model', 'effort', 'harness', 'harness_version'],
   aliases: { passed: 'oracle_passed', pair_id: 'pair', condition: 'variant' },
   hint: `An outcomes table has the columns ${required.join(', ')}, and may have group and repeat.`,
 };

@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { useMemo, useState } from 'react';
 import { listAgentNames } from '../../../agents/settings.js';
 import type { Dataset } from '../../../dataset/dataset.js';
+import { peekAgent } from '../../../dataset/matrix.js';
 import { openRun, runNames, type Run } from '../../../dataset/runs.js';
 import type { RunManifest } from '../../../dataset/schemas/run.js';
 import { planRun, type RunPlan } from '../../../episodes/plan.js';
@@ -118,7 +119,7 @@ function RunForm({ earlier }: { earlier?: RunManifest }) {
 
   function agentField(name: string): Field {
     const isOn = agents.includes(name);
-    const kind = dataset.config.agents?.[name]?.harness ?? 'scripted control';
+    const kind = peekAgent(dataset.config, name)?.harness ?? 'scripted control';
     return {
       label: name,
       help: 'Enter turns an agent on or off. Real ones are declared in paranoia.yaml.',
