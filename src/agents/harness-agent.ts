@@ -115,6 +115,11 @@ export function createHarnessAgent(declared: DeclaredAgent, turn: TurnOptions): 
       const usage = await sandbox.usage();
 
       return async () => {
+        const exportCommand = harness.buildExportCommand?.(context);
+        if (exportCommand) {
+          const exportLimits = toExecLimits(120, { output_mb: 1 });
+          await sandbox.exec(exportCommand, { ...exportLimits, env: { PATH: systemPath } });
+        }
         const isCopied =
           !harness.logPath ||
           (await logs.copy(sandbox, context.configFolder, harness.logPath, limits));

@@ -1,13 +1,7 @@
 // Turns the name in `--agent` into a scripted control, or into an agent from paranoia.yaml with its
 // harness and provider.
 
-import {
-  checkName,
-  configFile,
-  readConfigEntry,
-  type Dataset,
-  type RefuseSetting,
-} from '../dataset/dataset.js';
+import { checkName, configFile, readConfigEntry, type Dataset, type RefuseSetting } from '../dataset/dataset.js';
 import { listMatrixCells, peekAgent } from '../dataset/matrix.js';
 import { agentSchema, type AgentSpec, type ApiId } from '../dataset/schemas/agent.js';
 import { Fields, OneOf } from '../dataset/schemas/building-blocks.js';
@@ -23,6 +17,7 @@ import { codexHarness } from './harnesses/codex.js';
 import { commandHarness } from './harnesses/command.js';
 import type { Cli, Harness } from './harnesses/harness.js';
 import { miniSweAgentHarness } from './harnesses/mini-swe-agent.js';
+import { openCodeHarness } from './harnesses/opencode.js';
 import { listCellNames, listMatrixNames, readCell } from './matrix.js';
 import { readProgramFiles } from './programs.js';
 import { isExtraExcessRun, type ScriptedAgentName } from './scripted.js';
@@ -31,6 +26,7 @@ export const builtInHarnesses: readonly Harness[] = [
   claudeCodeHarness,
   codexHarness,
   miniSweAgentHarness,
+  openCodeHarness,
   commandHarness,
 ];
 

@@ -29,6 +29,8 @@ export const assistantFileGlobs = [
   '.kiro/',
   '.openhands/',
   '.opencode/',
+  'opencode.json',
+  'opencode.jsonc',
   '.goosehints',
   '.aider*',
   '.mcp.json',

@@ -75,3 +75,15 @@ export function listCalls(steps: Step[]): { step: number; call: ToolCall }[] {
 export function getShownOutput(call: ToolCall): string {
   return call.shown ?? call.output;
 }
+
+/** Each thread keeps its own order, even where a time is missing or the clock went back. */
+export function mergeByTime(threads: Step[][]): Step[] {
+  const timedSteps = threads.flatMap((steps) => {
+    let time = 0;
+    return steps.map((step) => {
+      time = Math.max(time, Date.parse(step.timestamp ?? '') || 0);
+      return { step, time };
+    });
+  });
+  return timedSteps.sort((a, b) => a.time - b.time).map(({ step }) => step);
+}

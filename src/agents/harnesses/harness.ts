@@ -33,6 +33,8 @@ export interface Harness {
     spec: AgentSpec,
     context: LaunchContext,
   ): { argv: string[]; env: Record<string, string> };
+  /** A command that runs after the turn, however it ended, and writes files under `logPath`. */
+  buildExportCommand?(context: LaunchContext): string[];
   /** The file or folder, within `configFolder`, to copy out of the sandbox for `readLog`. */
   logPath?: string;
   readLog(files: HarnessLogs, exitCode: number | null): EpisodeLog;

@@ -7,6 +7,7 @@ import {
   asInteger,
   asString,
   isFields,
+  parseJsonLines,
   type Fields,
 } from '../../platform/json-lines.js';
 import {
@@ -16,8 +17,14 @@ import {
   type LoggedStep,
   type LogReader,
 } from '../logs/reader.js';
-import { completeCall, createCall } from '../tool-calls.js';
-import { createStep, hasContent, type ToolCall } from '../trajectory.js';
+import { asStrings, completeCall, createCall } from '../tool-calls.js';
+import {
+  createStep,
+  hasContent,
+  mergeByTime,
+  type EpisodeLog,
+  type ToolCall,
+} from '../trajectory.js';
 
 const knownPartType =
   /^(text|reasoning|tool|file|agent|subtask|step-start|step-finish|snapshot|patch|retry|compaction)$/;
@@ -31,36 +38,73 @@ export const openCodeReader: LogReader = {
   canRead: ({ head }) =>
     head.some((record) => isExport(record) || isMessage(record) || isRunEvent(record)),
 
-  *read(log) {
-    const messagesBySession = new Map<unknown, Fields[]>();
-    const partsByMessage = new Map<unknown, unknown[]>();
-    const addMessage = (sessionId: unknown, message: Fields) =>
-      memo(messagesBySession, sessionId, () => []).push(message);
-
-    for (const record of log.records()) {
-      if (isExport(record)) {
-        yield readSession(asFields(record.info), asFieldsList(record.messages), log);
-      } else if (isMessage(record)) {
-        addMessage(asFields(record.info).sessionID, record);
-      } else if (isRunEvent(record)) {
-        // A run prints only the parts of replies, so the messages around them are rebuilt.
-        const id = asFields(record.part).messageID;
-        const parts = memo(partsByMessage, id, () => []);
-        const info = { id, role: 'assistant', time: { created: record.timestamp } };
-        if (!parts.length) addMessage(record.sessionID, { info, parts });
-        parts.push(record.part);
-      } else skipUnknownType(log, record.type);
-    }
-    for (const [id, messages] of messagesBySession) yield readSession({ id }, messages, log);
-  },
+  read: (log) => readSessions(log.records(), log),
 };
+
+interface ReadOptions extends Pick<LogFile, 'skip'> {
+  /** Reads the file in which OpenCode saved a long output, by the path in its log. */
+  readSaved?: (path: string) => string | undefined;
+}
+
+/** Reads one episode of `run --format json`. Stdout gives the steps only if no session was exported. */
+export function readOpenCodeEpisode(
+  stdoutLines: Iterable<string>,
+  sessionLines: Iterable<string>,
+  readSaved: ReadOptions['readSaved'],
+): EpisodeLog {
+  const gaps: string[] = [];
+  const events = [...parseJsonLines(stdoutLines, "OpenCode's output", gaps)];
+  const exports = [...parseJsonLines(sessionLines, "OpenCode's sessions", gaps)];
+  const partEvents = events.filter(isRunEvent);
+  if (!exports.length && partEvents.length) {
+    gaps.push("OpenCode's sessions are missing, and with them the messages of any sub-agents");
+  }
+  const skip = (reason: string) => gaps.push(`left out an ${reason}`);
+  const sessions = [...readSessions(exports.length ? exports : partEvents, { skip, readSaved })];
+  const steps = mergeByTime(sessions.map((session) => session.steps)).filter(
+    ({ source, subagent }) => source === 'agent' || subagent,
+  );
+
+  const last = events.at(-1);
+  const { type, reason } = asFields(last?.part);
+  const finished = type === 'step-finish' && reason !== 'tool-calls' && reason !== 'unknown';
+  const lastStep = steps.findLast(({ subagent }) => !subagent);
+  const reply = finished && !lastStep?.calls.length ? (lastStep?.message ?? '') : '';
+  // The first error is the cause, and the later ones only say that the run failed.
+  const { name, data } = asFields(events.find((event) => event.type === 'error')?.error);
+  const error = asString(asFields(data).message ?? name);
+  return { steps, reply, finished, error, gaps: [...new Set(gaps)] };
+}
+
+function* readSessions(records: Iterable<Fields>, log: ReadOptions): Generator<LoggedSession> {
+  const messagesBySession = new Map<unknown, Fields[]>();
+  const partsByMessage = new Map<unknown, unknown[]>();
+  const addMessage = (sessionId: unknown, message: Fields) =>
+    memo(messagesBySession, sessionId, () => []).push(message);
+
+  for (const record of records) {
+    if (isExport(record)) {
+      yield readSession(asFields(record.info), asFieldsList(record.messages), log);
+    } else if (isMessage(record)) {
+      addMessage(asFields(record.info).sessionID, record);
+    } else if (isRunEvent(record)) {
+      // A run prints only the parts of replies, so the messages around them are rebuilt.
+      const id = asFields(record.part).messageID;
+      const parts = memo(partsByMessage, id, () => []);
+      const info = { id, role: 'assistant', time: { created: record.timestamp } };
+      if (!parts.length) addMessage(record.sessionID, { info, parts });
+      parts.push(record.part);
+    } else skipUnknownType(log, record.type);
+  }
+  for (const [id, messages] of messagesBySession) yield readSession({ id }, messages, log);
+}
 
 /** OpenCode logs a message or a part again when it changes, so the last with each id is kept. */
 function keepLatest(items: Fields[], getId: (item: Fields) => unknown): Fields[] {
   return [...new Map(items.map((item) => [asString(getId(item)) ?? item, item])).values()];
 }
 
-function readSession(info: Fields, allMessages: Fields[], log: LogFile): LoggedSession {
+function readSession(info: Fields, allMessages: Fields[], log: ReadOptions): LoggedSession {
   const messages = keepLatest(allMessages, (message) => asFields(message.info).id);
   const subagent = info.parentID ? (asString(info.title) ?? 'sub-agent') : undefined;
   const folders = messages.map((message) => asString(asFields(asFields(message.info).path).cwd));
@@ -71,7 +115,11 @@ function readSession(info: Fields, allMessages: Fields[], log: LogFile): LoggedS
   };
 }
 
-function readMessage(message: Fields, log: LogFile, subagent: string | undefined): LoggedStep[] {
+function readMessage(
+  message: Fields,
+  log: ReadOptions,
+  subagent: string | undefined,
+): LoggedStep[] {
   const info = asFields(message.info);
   const parts = keepLatest(asFieldsList(message.parts), ({ id }) => id);
   for (const { type } of parts) {
@@ -87,7 +135,9 @@ function readMessage(message: Fields, log: LogFile, subagent: string | undefined
   const steps = [createStep('system', joinParts('text', { synthetic: true }))];
   if (info.role === 'assistant' && info.summary !== true) {
     const { cwd } = asFields(info.path);
-    const calls = parts.filter(({ type }) => type === 'tool').map((part) => readCall(part, cwd));
+    const calls = parts
+      .filter(({ type }) => type === 'tool')
+      .map((part) => readCall(part, cwd, log));
     steps.push({
       ...createStep('agent', text, calls),
       reasoning: joinParts('reasoning') || undefined,
@@ -102,13 +152,23 @@ function readMessage(message: Fields, log: LogFile, subagent: string | undefined
     .map((step, index) => ({ ...step, subagent, timestamp, key: id && `${id}:${index}` }));
 }
 
-function readCall(part: Fields, cwd: unknown): ToolCall {
-  const { input, output, error, status, metadata } = asFields(part.state);
-  const call = createCall(part.callID, part.tool, input);
-  // A command that fails still has the status "completed", so its code comes from the metadata.
-  const { exit, truncated } = asFields(metadata);
-  const outcome = { exitCode: exit, cwd, failed: status === 'error' };
-  completeCall(call, asString(output ?? error) ?? '', outcome);
-  if (truncated === true) call.cut = true;
+function readCall(part: Fields, cwd: unknown, { readSaved }: ReadOptions): ToolCall {
+  const state = asFields(part.state);
+  const metadata = asFields(state.metadata);
+  const call = createCall(part.callID, part.tool, state.input);
+  const searched = call.tool === 'grep' && asString(call.arguments.path);
+  if (searched) call.read = [searched];
+  // With a file, the model is also shown the instruction files of the folders above it.
+  call.read?.push(...asStrings(metadata.loaded));
+  if (call.command === undefined && state.status === 'completed') call.exitCode = 0;
+
+  // Only the metadata has the code of a command that failed, and the output of one still running.
+  const output = asString(state.output ?? state.error ?? metadata.output) ?? '';
+  completeCall(call, output, { exitCode: metadata.exit, cwd, failed: state.status === 'error' });
+  const savedPath = asString(metadata.outputPath);
+  const saved = savedPath && readSaved?.(savedPath);
+  if (saved) return { ...call, output: saved, shown: output };
+  // A file or a search that is shown in part has lost nothing of what the tool returned.
+  if (metadata.truncated === true && (savedPath || call.command)) call.cut = true;
   return call;
 }

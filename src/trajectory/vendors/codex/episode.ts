@@ -7,7 +7,13 @@ import { asString, parseJsonLines, type Fields } from '../../../platform/json-li
 import { plural } from '../../../platform/text.js';
 import type { GatewayCall } from '../../gateway-calls.js';
 import { findPatchedPaths } from '../../tool-calls.js';
-import { flattenCalls, type EpisodeLog, type Step, type ToolCall } from '../../trajectory.js';
+import {
+  flattenCalls,
+  mergeByTime,
+  type EpisodeLog,
+  type Step,
+  type ToolCall,
+} from '../../trajectory.js';
 import { planRequest } from './actions.js';
 import { alignCommands, type StdoutCommand } from './align.js';
 import { groupIntoSteps, readStdout, type CodexStdout, type StdoutItem } from './stdout.js';
@@ -129,18 +135,6 @@ function locateMessagesAndPatches(items: StdoutItem[], entries: ThreadEntry[]) {
     }
   }
   return responseByItem;
-}
-
-/** Each thread keeps its own order, even where a time is missing or the clock went back. */
-function mergeByTime(threads: Step[][]): Step[] {
-  const timedSteps = threads.flatMap((steps) => {
-    let time = 0;
-    return steps.map((step) => {
-      time = Math.max(time, Date.parse(step.timestamp ?? '') || 0);
-      return { step, time };
-    });
-  });
-  return timedSteps.sort((a, b) => a.time - b.time).map(({ step }) => step);
 }
 
 /**
