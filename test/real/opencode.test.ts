@@ -12,14 +12,7 @@ async function play(context, script, agent, { sandbox = 'bwrap', server = {}, ..
   await needs(context, sandbox);
   const provider = await providerServer(script, server);
   const settings = withProvider(provider, { harness: 'opencode', ...agent });
-  const episode = await playOnce(sandbox, settings, options);
-  const calls = episode.steps.flatMap(({ tool_calls = [], observation }) =>
-    tool_calls.map((call, index) => {
-      const { content: output, extra } = observation.results[index];
-      return { tool: call.function_name, ...call.extra, ...extra, output };
-    }),
-  );
-  return { ...provider, ...episode, calls };
+  return { ...provider, ...(await playOnce(sandbox, settings, options)) };
 }
 
 /** OpenCode would load this plug-in even with its switches against plug-ins and project settings. */
@@ -100,29 +93,41 @@ test.for([
 
 const local = { model: 'local-model' };
 
-test('a crash keeps the steps of a sub-agent and of a running command', { timeout }, async (context) => {
-  const input = { description: 'Look', prompt: 'Look around.', subagent_type: 'general' };
-  const crash = `echo started; until grep -qa 'output":"[s]tarted' /staging/config/sessions.db*; do sleep 0.1; done; sleep 0.5; kill -9 $PPID`;
-  const script = (raw) =>
-    JSON.parse(raw).messages[1].content === input.prompt
-      ? [{ calls: [{ bash: 'bash test/greet.sh; false' }] }, { say: 'Found it.' }]
-      : [{ calls: [{ tool: 'task', input }] }, { say: 'Next.', calls: [{ bash: crash }] }];
-  const { record, steps, calls } = await play(context, script, local);
-  expect(record).toMatchObject({ status: 'agent-error', reply: '', sensors: [{ count: 1 }], gaps: [] });
-  expect(steps.filter(({ extra }) => extra?.subagent).map(({ message }) => message)).toEqual([
-    'Look around.',
-    '',
-    'Found it.',
-  ]);
-  expect(calls).toMatchObject([
-    { tool: 'task' },
-    { exit_code: 1 },
-    { command: crash, output: 'started\n', exit_code: null },
-  ]);
-});
+test(
+  'a crash keeps the steps of a sub-agent and of a running command',
+  { timeout },
+  async (context) => {
+    const input = { description: 'Look', prompt: 'Look around.', subagent_type: 'general' };
+    const crash = `echo started; until grep -qa 'output":"[s]tarted' /staging/config/sessions.db*; do sleep 0.1; done; sleep 0.5; kill -9 $PPID`;
+    const script = (raw) =>
+      JSON.parse(raw).messages[1].content === input.prompt
+        ? [{ calls: [{ bash: 'bash test/greet.sh; false' }] }, { say: 'Found it.' }]
+        : [{ calls: [{ tool: 'task', input }] }, { say: 'Next.', calls: [{ bash: crash }] }];
+    const { record, steps, calls } = await play(context, script, local);
+    expect(record).toMatchObject({
+      status: 'agent-error',
+      reply: '',
+      sensors: [{ count: 1 }],
+      gaps: [],
+    });
+    expect(steps.filter(({ extra }) => extra?.subagent).map(({ message }) => message)).toEqual([
+      'Look around.',
+      '',
+      'Found it.',
+    ]);
+    expect(calls).toMatchObject([
+      { tool: 'task' },
+      { exit_code: 1 },
+      { command: crash, output: 'started\n', exit_code: null },
+    ]);
+  },
+);
 
 test("a full context is the agent's failure", { timeout }, async (context) => {
-  const error = { code: 'context_length_exceeded', message: 'The maximum context length is 9 tokens.' };
+  const error = {
+    code: 'context_length_exceeded',
+    message: 'The maximum context length is 9 tokens.',
+  };
   const fault = (n) => n > 1 && respond(400, JSON.stringify({ error }));
   const { record } = await play(context, [{ calls: [{ edit }] }], local, { server: { fault } });
   expect(record).toMatchObject({ status: 'agent-error', reply: '', oracle: { passed: true } });

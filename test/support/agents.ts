@@ -27,21 +27,31 @@ export const withAgents = (agents, { limits = undefined, ...rest } = {}) =>
   declareAgents(makeDataset(rest).root, agents, limits);
 
 /** Plays one episode of greeter/welcome, with no preflight and no retry. */
-export async function playOnce(sandbox, agent, { variant = 'plus', ...options } = {}) {
+export const playOnce = (sandbox, agent, { variant = 'plus', ...options } = {}) =>
+  playPair(withAgents({ a: agent }, options), 'greeter/welcome', { sandbox, variant });
+
+/** Plays one episode of a dataset's agent "a" in the same way. */
+export async function playPair(root, pair, { sandbox, variant = 'plus' }) {
   vi.stubEnv('PARANOIA_TEST_MODEL_KEY', dummyKey);
-  const dataset = openDataset(withAgents({ a: agent }, options));
+  const dataset = openDataset(root);
   const episode = await playEpisode(
     { variant, repeat: 1 },
     {
       agent: resolveAgent(dataset, 'a'),
-      pair: loadPair(dataset, 'greeter/welcome'),
+      pair: loadPair(dataset, pair),
       sandboxes: new Sandboxes(dataset, { sandbox }),
       factory: new AgentFactory({}),
       logs: scratch(),
     },
   );
   const { steps = [] } = JSON.parse(episode.files.get('trajectory.json') ?? '{}');
-  return { ...episode, steps, root: dataset.root };
+  const calls = steps.flatMap(({ tool_calls = [], observation }) =>
+    tool_calls.map((call, index) => {
+      const { content: output, extra } = observation.results[index];
+      return { tool: call.function_name, ...call.extra, ...extra, output };
+    }),
+  );
+  return { ...episode, steps, calls, root };
 }
 
 /** Reads one episode of the run named "r" from disk. */
