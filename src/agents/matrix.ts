@@ -126,7 +126,9 @@ export function readCell(
     const isModels = field && field in model.settings && !(field in harness.settings);
     const path = isModels ? ['models', model.at] : ['harnesses', harness.at];
     const wayOut = `To change only ${cell.name}, declare it under \`agents\` or list it under \`matrix.exclude\`.`;
-    return refuseSetting(dataset, 'matrix', ...path)(field, message, `${hint} ${wayOut}`);
+    const isSharedFault = !field || ['endpoint', 'key_env', 'program'].includes(field);
+    const advice = isSharedFault ? hint : `${hint} ${wayOut}`;
+    return refuseSetting(dataset, 'matrix', ...path)(field, message, advice);
   };
   return { spec: Object.fromEntries(given) as AgentSpec, refuse };
 }

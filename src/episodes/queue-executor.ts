@@ -172,9 +172,11 @@ export async function openQueueExecutor(
 /** An agent's settings name the variable that holds its key. Each worker has its own value. */
 function listSettingsFiles(dataset: Dataset, agents: ResolvedAgent[]): Entry[] {
   const declared = agents.flatMap((agent) => agent.declared ?? []);
-  const specs = declared.map(
-    ({ name, spec, files }) => [name, { ...spec, program: files && `agents/${name}` }] as const,
-  );
+  const specs = declared.map(({ name, spec, harness, files }) => {
+    // A worker would fill in a CLI's unset effort as high.
+    const effort = spec.effort ?? (harness.cli && 'default');
+    return [name, { ...spec, effort, program: files && `agents/${name}` }] as const;
+  });
   return [
     buildSettingsFile(dataset, { agents: Object.fromEntries(specs) }),
     ...declared.flatMap(({ name, files = [] }) => moveUnder(`agents/${name}`, files)),

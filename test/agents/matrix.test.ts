@@ -7,7 +7,7 @@ import { renderRunPlan } from '../../src/views/runs.js';
 import { toPlainText } from '../../src/views/spans.js';
 import { makeDataset, writeFiles } from '../support/datasets.js';
 
-const root = makeDataset();
+const { root } = makeDataset();
 const declare = (text) =>
   openDataset(writeFiles(root, { 'paranoia.yaml': `format: 1\nname: d\n${text}` }));
 
@@ -73,7 +73,7 @@ test("each API's own URL is used, and needs consent", () => {
   const dataset = declare(`matrix:
   models:
     - model: m
-      key_env: MY_API_KEY
+      key_env: PARANOIA_KEY
       endpoint: { openai: 'https://one.example/v1', anthropic: 'https://two.example/v1' }
   harnesses: [claude-code, codex]
 `);
