@@ -15,6 +15,7 @@ import { findMakerApi, resolveProvider, type Provider } from './gateway/provider
 import { claudeCodeHarness } from './harnesses/claude-code.js';
 import { codexHarness } from './harnesses/codex.js';
 import { commandHarness } from './harnesses/command.js';
+import { geminiCliHarness } from './harnesses/gemini-cli.js';
 import type { Cli, Harness } from './harnesses/harness.js';
 import { miniSweAgentHarness } from './harnesses/mini-swe-agent.js';
 import { openCodeHarness } from './harnesses/opencode.js';
@@ -25,6 +26,7 @@ import { isExtraExcessRun, type ScriptedAgentName } from './scripted.js';
 export const builtInHarnesses: readonly Harness[] = [
   claudeCodeHarness,
   codexHarness,
+  geminiCliHarness,
   miniSweAgentHarness,
   openCodeHarness,
   commandHarness,

@@ -15,12 +15,12 @@ export type RunAgents = Pick<Run, 'folder'> & { manifest: Pick<Run['manifest'], 
 
 /** The first pattern that matches a tool's name decides. */
 const toolPurposes = [
-  { pattern: /todo|plan|task(create|update)/i, purpose: 'plan' },
+  { pattern: /todo|plan|topic|task(create|update)/i, purpose: 'plan' },
   { pattern: /^ask|user_?input/i, purpose: 'ask the user' },
   { pattern: /web|fetch/i, purpose: 'web' },
   { pattern: /task|agent/i, purpose: 'delegate' },
-  { pattern: /stdin|shell|bash|exec/i, purpose: 'shell' },
-  { pattern: /patch|edit|write/i, purpose: 'write' },
+  { pattern: /stdin|shell|bash|exec|background/i, purpose: 'shell' },
+  { pattern: /patch|edit|write|replace/i, purpose: 'write' },
   { pattern: /grep|glob|search|list/i, purpose: 'search' },
   { pattern: /read|view/i, purpose: 'read' },
 ];

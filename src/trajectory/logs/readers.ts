@@ -4,7 +4,7 @@ import { atifReader } from '../vendors/atif.js';
 import { claudeSessionReader, claudeStreamReader } from '../vendors/claude-code/readers.js';
 import { codexSessionReader } from '../vendors/codex/session-reader.js';
 import { codexStdoutReader } from '../vendors/codex/stdout.js';
-import { geminiCliReader } from '../vendors/gemini-cli.js';
+import { geminiCliReader } from '../vendors/gemini-cli/chat.js';
 import { miniSweAgentReader } from '../vendors/mini-swe-agent.js';
 import { openAiMessagesReader } from '../vendors/openai-messages.js';
 import { openCodeReader } from '../vendors/opencode.js';

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { geminiCliReader } from '../../../src/trajectory/vendors/gemini-cli.js';
+import { geminiCliReader } from '../../../src/trajectory/vendors/gemini-cli/chat.js';
+import { readGeminiEpisode } from '../../../src/trajectory/vendors/gemini-cli/episode.js';
 import { expectToSurviveDamage, jsonLines, read } from '../logs/support.js';
 
 const header = { sessionId: 's', projectHash: 'p', startTime: 'noon' };
@@ -44,6 +45,7 @@ test('counts a message once though it is rewritten, rewound or in a snapshot', (
     agent(),
     ...messages,
     { $rewindTo: 'm-1' },
+    { $patch: { removeIds: ['m-2'] } },
     snapshot,
   );
   expect(steps).toEqual(readAll(header, ...messages).steps);
@@ -70,6 +72,64 @@ test('gives no command to a call that the user turned down', () => {
     [undefined, null],
     ['npm test', 0],
   ]);
+});
+
+const frame = (text) => `<untrusted_context>\n${text}\nProcess Group PGID: 7\n</untrusted_context>`;
+
+test.for([
+  [frame('Output: a\nb\nExit Code: 2'), 'a\nb', { output: 'a\nb', exitCode: 2 }],
+  [frame('Output: Exit Code: 1'), 'Exit Code: 1', { output: 'Exit Code: 1', exitCode: 0 }],
+  [
+    frame('Output: (empty)\nExit Code: 1'),
+    'Command exited with code: 1',
+    { output: '', exitCode: 1 },
+  ],
+  [frame('Output: (empty)\nSignal: 9'), undefined, { output: '', exitCode: null }],
+  ['Command: x\nOutput: a\nError: (none)\nExit Code: 4\nSignal: (none)', 'a', { exitCode: 4 }],
+  ['Command is running in background. PID: 7.', undefined, { exitCode: null }],
+  [
+    `Output too large. Showing the ends. For full output see: /a.txt\n${frame('Output: a\nExit Code: 2')}`,
+    undefined,
+    { output: 'a', exitCode: 2, cut: true },
+  ],
+])('separates the output and the exit code in %j', ([output, resultDisplay, expected]) => {
+  expect(readAll(header, agent({ ...shell(output), resultDisplay })).calls).toMatchObject([
+    expected,
+  ]);
+});
+
+const said = (content) => ({ type: 'message', role: 'assistant', content });
+const success = { type: 'result', status: 'success' };
+
+test.for([
+  [
+    'an empty answer',
+    [success],
+    [...messages, { id: 'm-4', type: 'gemini', content: [] }],
+    { finished: true, reply: '' },
+  ],
+  [
+    'no answer',
+    [success],
+    messages,
+    { finished: false, error: expect.stringContaining('full context') },
+  ],
+  [
+    'an error',
+    [{ type: 'result', status: 'error', error: { message: 'No.' } }],
+    messages,
+    { finished: false, error: 'No.' },
+  ],
+  [
+    'no chat file',
+    [said('On it.'), { type: 'tool_result' }, said('Do'), said('ne.'), success],
+    undefined,
+    { reply: 'Done.', gaps: [expect.stringContaining('missing')] },
+  ],
+])('reads an episode that ends with %s', ([, events, chat, expected]) => {
+  const toLines = (records) => records.map((record) => JSON.stringify(record));
+  const files = { main: chat && toLines([header, ...chat]), subagents: [] };
+  expect(readGeminiEpisode(toLines(events), files, () => undefined)).toMatchObject(expected);
 });
 
 test("keeps a sub-agent's file apart from its parent's", () => {
