@@ -1,6 +1,7 @@
 // Moves files into a sandbox, and reads back what has changed there.
 import { posix } from 'node:path';
 import { absentEntry, byPath, folderEntry, type Entry } from '../platform/file-tree.js';
+import { leavesFolder } from '../platform/paths.js';
 import type { FileListing, Sandbox } from './sandbox.js';
 
 export const moveUnder = (folder: string, files: Entry[]): Entry[] =>
@@ -15,6 +16,14 @@ export function withFolders(files: Entry[]): Entry[] {
     }
   }
   return [...[...folders].map(folderEntry), ...files].sort(byPath);
+}
+
+/** Finds a path that would be written outside its folder, as one below a link would. */
+export function findUnsafePath(files: Entry[]): string | undefined {
+  const paths = new Set(files.map(({ path }) => path));
+  const isBelowFile = (path: string): boolean =>
+    path.includes('/') && (paths.has(posix.dirname(path)) || isBelowFile(posix.dirname(path)));
+  return [...paths].find((path) => leavesFolder(path) || isBelowFile(path));
 }
 
 /** Puts files in the sandbox's staging folder, which lies outside the workspace. */

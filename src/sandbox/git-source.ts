@@ -13,7 +13,7 @@ import type { ProgressOptions } from '../platform/progress.js';
 import { refuseLarger, sizeLimits } from '../platform/text-file.js';
 import { tail } from '../platform/text.js';
 import { splitNul } from './commands.js';
-import { isInGit, moveUnder } from './files.js';
+import { findUnsafePath, isInGit, moveUnder } from './files.js';
 import { readReleaseFiles } from './published-source.js';
 import { listSourceReaches } from './reaches.js';
 
@@ -70,7 +70,10 @@ export async function readCommitFiles(
     const submodule = { ...remote, url: await locateSubmodule(remote.url, path, url), commit };
     files.push(...moveUnder(path, await readCommitFiles(submodule, file, progress)));
   }
-  return files;
+  const unsafe = findUnsafePath(files);
+  if (unsafe === undefined) return files;
+  const message = `the commit has ${JSON.stringify(unsafe)} below a file or a link`;
+  throw new InputError({ file, message, hint: 'Pin a commit that git can check out.' });
 }
 
 /** Lists the submodules in a project's .gitmodules, less those that git itself would not fetch. */

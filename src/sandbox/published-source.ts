@@ -1,7 +1,7 @@
 // Fetches a published release with the user's own pip or npm, keeps its archive in the cache, and
 // unpacks it in memory. None of the package's code runs.
 import { existsSync, readFileSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { unzipSync } from 'fflate';
 import { formatRelease, type PublishedRelease } from '../dataset/repo.js';
@@ -11,13 +11,13 @@ import { EnvironmentError, errorMessage, InputError } from '../platform/errors.j
 import { byPath, fileEntry, type Entry } from '../platform/file-tree.js';
 import { sha256 } from '../platform/hash.js';
 import { bundled } from '../platform/locations.js';
-import { leavesFolder, normalizePath } from '../platform/paths.js';
+import { normalizePath } from '../platform/paths.js';
 import { ProgramError, runProgram } from '../platform/programs.js';
 import type { ProgressOptions } from '../platform/progress.js';
 import { fromTar } from '../platform/tar.js';
 import { refuseLarger, sizeLimits } from '../platform/text-file.js';
 import { indent, tail } from '../platform/text.js';
-import { isInGit } from './files.js';
+import { findUnsafePath, isInGit } from './files.js';
 import { withScratch } from './scratch.js';
 
 /** A release before it is pinned. Without a version, it is the newest. */
@@ -127,11 +127,7 @@ async function unpack(archive: Buffer, file: string): Promise<Entry[]> {
     throw new InputError({ file, message: `cannot be unpacked: ${errorMessage(error)}`, hint });
   }
   const files = entries.filter(({ type }) => type !== 'folder');
-  const paths = new Set(files.map(({ path }) => path));
-  // A file below a link would be written to wherever that link points.
-  const isBelowFile = (path: string): boolean =>
-    path.includes('/') && (paths.has(posix.dirname(path)) || isBelowFile(posix.dirname(path)));
-  const unsafe = [...paths].find((path) => leavesFolder(path) || isBelowFile(path));
+  const unsafe = findUnsafePath(files);
   if (unsafe === undefined) return files;
   const message = `the archive's path ${JSON.stringify(unsafe)} leads out of it`;
   throw new InputError({ file, message, hint });

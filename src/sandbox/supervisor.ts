@@ -95,12 +95,13 @@ export class Supervisor {
   /** Runs a script that may fail. `input` follows it on the shell's stdin, so it must read it all. */
   tryRun(script: string, input?: Buffer): Promise<ScriptResult> {
     return new Promise((resolve, reject) => {
+      // What the shell printed before its first script says why it did not start.
+      if (this.pending && !this.hasEnded) this.stderrTail = '';
       this.pending = { resolve, reject };
       if (this.hasEnded) {
         this.onEnd();
         return;
       }
-      this.stderrTail = '';
       const command = input
         ? `head -c ${input.length} | { ${script}\n}`
         : `{ ${script}\n} </dev/null`;

@@ -1,4 +1,5 @@
 // @module-tag long
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { getSourceDate, loadRepo } from '../../src/dataset/repo.js';
@@ -46,6 +47,26 @@ test('the nearest version tag is there for the setup and for the tests', async (
   });
   const { findings } = await vetRepo({ ...dataset }, 'app', { sandbox: 'host' });
   expect(findings.find(({ id }) => id === 'tests')).toMatchObject({ status: 'pass' });
+});
+
+test('a commit with a file below a link is refused', async () => {
+  const from = makeRepository({ 'a.txt': 'a' });
+  const write = (input, ...args) => `${execFileSync('git', args, { cwd: from, input })}`.trim();
+  const link = write(scratch(), 'hash-object', '-w', '--stdin');
+  const folder = write('', 'rev-parse', 'HEAD^{tree}');
+  const tree = write(`120000 blob ${link}\tout\n040000 tree ${folder}\tout\n`, 'mktree');
+  const commit = write(
+    '',
+    '-c',
+    'user.name=a',
+    '-c',
+    'user.email=a@example.com',
+    'commit-tree',
+    tree,
+  );
+  git(from, 'update-ref', 'HEAD', commit);
+  const repo = rewriteRepo(emptyDataset(), { source: { git: from, commit } });
+  await expect(readSourceFiles(repo, {})).rejects.toThrow('"out/a.txt" below a file or a link');
 });
 
 test('a commit brings its submodules, and a repo.yaml without that field stays as it was', async () => {

@@ -12,6 +12,7 @@ export default function setup() {
     PARANOIA_CACHE: join(root, 'cache'),
     XDG_DATA_HOME: join(root, 'data'),
     DOCKER_HOST: process.env.PARANOIA_TEST_DOCKER_HOST ?? `unix://${root}/no-engine.sock`,
+    DOCKER_CONFIG: join(root, 'docker'),
     PARANOIA_QUEUE_SECRET: 'the secret of the tests, which guards nothing',
     PARANOIA_USER: 'tester',
     GIT_CONFIG_GLOBAL: '/dev/null',

@@ -31,6 +31,7 @@ const skipReasons = {
   dockerd: () =>
     (process.getuid?.() !== 0 || !findProgram('dockerd') || !process.env.PARANOIA_BASE_IMAGE) &&
     'needs root, dockerd and PARANOIA_BASE_IMAGE, for an engine to restart',
+  'docker-registry': () => !findProgram('docker-registry') && 'needs docker-registry',
   reference: () =>
     !existsSync(reference()) && 'needs the folder that PARANOIA_TEST_REFERENCE names',
   chromium: () => !findProgram('chromium') && 'needs chromium for a browser',

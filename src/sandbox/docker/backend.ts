@@ -15,7 +15,7 @@ import {
   type SandboxOptions,
   type SandboxPlatform,
 } from '../sandbox.js';
-import { diskOwner, openContainer, type ImageSpec } from './container.js';
+import { diskOwner, openContainer, type ContainerSandbox, type ImageSpec } from './container.js';
 import { connectToEngine, imageLabel, type Engine } from './engine.js';
 import { listImageReaches, prepareBaseImage, pullRelayImage, type Image } from './images.js';
 
@@ -67,22 +67,24 @@ function createBuilder(options: SandboxOptions): BaseBuilder {
       // Asking for this path keeps `clean` from removing images, so it comes first.
       const listFolder = cachePath('images');
       const engine = await getEngine();
-      const { spec, arch, ...base } = await prepareBaseImage(engine, repo, listFolder, options);
+      const { spec, ...base } = await prepareBaseImage(engine, repo, listFolder, options);
       const source = { open: (mounts?: Mounts) => open(engine, spec, mounts) };
       let platform: Promise<SandboxPlatform> | undefined;
-      const readPlatform = () =>
-        withSandbox(source, options.signal, async ({ supervisor }) => ({
-          arch,
-          musl: await supervisor.test('[[ $MACHTYPE = *musl* ]]'),
-        }));
       return {
         ...base,
         ...source,
         remoteDisk: diskOwner,
-        platform: () => (platform ??= readPlatform()),
+        platform: () => (platform ??= withSandbox(source, options.signal, readPlatform)),
       };
     },
   };
+}
+
+/** Asks the image's shell, since `FROM --platform` can leave an image labelled with another processor. */
+async function readPlatform({ supervisor }: ContainerSandbox): Promise<SandboxPlatform> {
+  const machine = String(await supervisor.run('printf %s "$MACHTYPE"'));
+  const arch = machine.replace(/-.*/, '').replace('x86_64', 'x64').replace('aarch64', 'arm64');
+  return { arch, musl: machine.includes('musl') };
 }
 
 /**

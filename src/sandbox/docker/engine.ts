@@ -10,6 +10,8 @@ import { runProgramSync } from '../../platform/programs.js';
 import type { OutputStream } from '../sandbox.js';
 
 export interface Engine {
+  /** The engine's address, as DOCKER_HOST takes it. */
+  host: string;
   docker: Docker;
   info: EngineInfo;
 }
@@ -45,7 +47,7 @@ export async function connectToEngine(): Promise<Engine> {
     const docker = new Dockerode(socketPath ? { socketPath } : {});
     // The library's types lack the options of this call.
     const readInfo = docker.info.bind(docker) as (options: object) => Promise<EngineInfo>;
-    return { docker, info: await readInfo({ abortSignal: AbortSignal.timeout(10_000) }) };
+    return { host, docker, info: await readInfo({ abortSignal: AbortSignal.timeout(10_000) }) };
   } catch (error) {
     throw createError(errorMessage(error));
   }

@@ -26,6 +26,7 @@ import { readSourceFiles } from '../git-source.js';
 import { baseRevision, installRepo } from '../install.js';
 import { listScriptReaches } from '../reaches.js';
 import { BuildError, withSandbox, type SandboxOptions } from '../sandbox.js';
+import { buildImage, pullImage } from './client.js';
 import { openContainer, type ContainerSandbox, type ImageSpec } from './container.js';
 import {
   chooseBuildNetwork,
@@ -36,6 +37,12 @@ import {
 } from './engine.js';
 
 const imageHint = 'An image needs bash, git, and GNU find and tar. Set `image` in repo.yaml.';
+
+/** This is what a container prints when its shell was compiled for another processor. */
+const cannotEmulate = /(exec \S*sh|exec user process caused):? "?exec format error/;
+const emulationFault = 'it is for a processor that this Docker engine cannot emulate';
+const emulationHint =
+  "Install QEMU on the engine's machine (qemu-user-static on Debian), or name an engine with that processor in DOCKER_HOST.";
 
 /**
  * The image holds its own list of tracked files, where only root can read it. So losing the cache
@@ -80,16 +87,15 @@ export async function prepareBaseImage(
   if (!cached || !existsSync(listFile)) await withBuildLock(key, build, options);
 
   const tracked = JSON.parse(readFileSync(listFile, 'utf8')) as string[];
-  const { Id, Architecture } = await engine.docker.getImage(tag).inspect();
+  const { Id } = await engine.docker.getImage(tag).inspect();
   const spec: ImageSpec = { image: Id, workspace, env };
-  const arch = Architecture.replace('amd64', 'x64');
   async function handOver(locked: Repo): Promise<void> {
     const version = toKey(locked).slice(0, 32);
     if (await findImage(engine, `paranoia-base:${version}`)) return;
     await engine.docker.getImage(tag).tag({ repo: 'paranoia-base', tag: version });
     await engine.docker.getImage(tag).remove();
   }
-  return { key, image: tag, imageId: Id, cached, tracked, spec, arch, handOver };
+  return { key, image: tag, imageId: Id, cached, tracked, spec, handOver };
 }
 
 /** Committing a container leaves out whatever lies in a volume. */
@@ -117,7 +123,10 @@ async function buildBaseImage(
   const network = repo.spec.setup ? await chooseBuildNetwork(engine) : 'none';
   const open = () =>
     openContainer(engine, { ...parent, network }).catch((error: unknown) => {
-      throw new EnvironmentError(errorMessage(error), imageHint);
+      const reason = errorMessage(error);
+      if (!cannotEmulate.test(reason)) throw new EnvironmentError(reason, imageHint);
+      const message = `the image of ${repo.name} does not start, since ${emulationFault}`;
+      throw new EnvironmentError(message, emulationHint);
     });
   return withSandbox({ open }, options.signal, async (sandbox) => {
     await createFolders(sandbox, repo);
@@ -175,16 +184,20 @@ function prepareParentImage(engine: Engine, repo: Repo, options: SandboxOptions)
   const name =
     getImageName(repo) ??
     (process.env.PARANOIA_BASE_IMAGE || chooseDefaultImage(repo.spec.requires));
-  return pullImage(engine, name, options);
+  return findOrPullImage(engine, name, options);
 }
 
 /** The user must consent before a dataset's Dockerfile runs, or an image that it names is used. */
 export function listImageReaches(repo: Repo): Reach[] {
   const { root, file, recipe } = repo;
-  if (recipe) return listScriptReaches(repo, 'the Dockerfile', recipe.dockerfile);
+  if (recipe)
+    return listScriptReaches(repo, 'the Dockerfile', recipe.dockerfile).map((reach) => ({
+      ...reach,
+      what: `${reach.what}, and pulls images with your logins`,
+    }));
   const image = getImageName(repo);
   if (!image || image === process.env.PARANOIA_BASE_IMAGE) return [];
-  const what = `image.name takes ${image} from your Docker engine, which pulls it if need be`;
+  const what = `image.name takes ${image} from your Docker engine, which pulls it with your login if need be`;
   return [createReach({ image }, { root, file, what })];
 }
 
@@ -204,25 +217,28 @@ export function chooseDefaultImage(requires: string[] = []): string {
 export function pullRelayImage(engine: Engine, options: SandboxOptions): Promise<Image> {
   const { PARANOIA_RELAY_IMAGE, PARANOIA_BASE_IMAGE } = process.env;
   const name = PARANOIA_RELAY_IMAGE || PARANOIA_BASE_IMAGE || 'node:22-alpine';
-  return pullImage(engine, name, options);
+  return findOrPullImage(engine, name, options);
 }
 
 const findImage = ({ docker }: Engine, name: string): Promise<Image | undefined> =>
   ignoreStatuses([400, 404], docker.getImage(name).inspect());
 
-/** Pulls an image unless the engine has it already. */
-async function pullImage(engine: Engine, name: string, options: SandboxOptions): Promise<Image> {
+async function findOrPullImage(
+  engine: Engine,
+  name: string,
+  options: SandboxOptions,
+): Promise<Image> {
   const present = await findImage(engine, name);
   if (present) return present;
   options.onStep?.(`pulling ${name}`);
   try {
-    await followProgress(engine, await engine.docker.pull(name, { abortSignal: options.signal }));
+    await pullImage(engine, name, options);
     return await engine.docker.getImage(name).inspect();
   } catch (error) {
     options.signal?.throwIfAborted();
     throw new EnvironmentError(
       `the image ${name} is not in the engine and cannot be pulled: ${tail(errorMessage(error), 3)}`,
-      'Check its name. For a private image, run `docker pull` first.',
+      'Check its name. For a private image, run `docker login` first.',
     );
   }
 }
@@ -235,62 +251,33 @@ async function buildDockerfile(
   options: SandboxOptions,
 ): Promise<Image> {
   const baseImage = process.env.PARANOIA_BASE_IMAGE;
-  const baseImageId = baseImage && (await pullImage(engine, baseImage, options)).Id;
-  const key = hashJson([recipe.dockerfile, recipe.context ?? repo.source, baseImageId]);
+  const baseImageId = baseImage && (await findOrPullImage(engine, baseImage, options)).Id;
+  const platform = process.env.DOCKER_DEFAULT_PLATFORM;
+  const inputs = [recipe.dockerfile, recipe.context ?? repo.source, baseImageId];
+  const key = hashJson(platform ? [...inputs, platform] : inputs);
   const tag = `paranoia-recipe:${key.slice(0, 32)}`;
   const present = await findImage(engine, tag);
   if (present) return present;
 
   options.onStep?.(`building the image of ${repo.name}`);
   const files = recipe.context ?? (await readSourceFiles(repo, options));
-  // The engine drops a Dockerfile that .dockerignore names, so `COPY .` brings only the context.
-  const dockerfile = '.recipe.Dockerfile';
-  const context = [
-    ...files.filter(({ path }) => path !== '.dockerignore'),
-    fileEntry(dockerfile, recipe.dockerfile),
-    fileEntry('.dockerignore', `${dockerfile}\n.dockerignore\n`),
-  ];
+  const context = withFolders(files.filter(({ path }) => path !== '.dockerignore'));
+  const args = { ...readNetworkSettings(), ...(baseImage ? { BASE_IMAGE: baseImage } : {}) };
+  const onStep = (step: string) => options.onStep?.(`${repo.name}: ${step.slice(0, 100)}`);
   try {
-    const stream = await engine.docker.buildImage(toTar(withFolders(context)), {
-      t: tag,
-      dockerfile,
-      buildargs: { ...readNetworkSettings(), ...(baseImage ? { BASE_IMAGE: baseImage } : {}) },
-      labels: { [imageLabel]: 'recipe' },
-      networkmode: await chooseBuildNetwork(engine),
-      forcerm: true,
-      abortSignal: options.signal,
-    });
-    await followProgress(engine, stream, (line) => {
-      if (line.startsWith('Step ')) options.onStep?.(`${repo.name}: ${line.slice(0, 100)}`);
-    });
+    const build = { tag, dockerfile: recipe.dockerfile, context, args };
+    await buildImage(engine, build, { signal: options.signal, onStep });
     return await engine.docker.getImage(tag).inspect();
   } catch (error) {
     options.signal?.throwIfAborted();
+    const output = indent(tail(errorMessage(error), 30));
+    if (cannotEmulate.test(output)) {
+      const message = `${repo.file}: the image did not build, since ${emulationFault}:\n${output}`;
+      throw new BuildError(message, emulationHint);
+    }
     throw new BuildError(
-      `${repo.file}: the image did not build:\n${indent(tail(errorMessage(error), 20))}`,
-      'Mend the Dockerfile, or the network that it needs. `paranoia repo build` tries again.',
+      `${repo.file}: the image did not build:\n${output}`,
+      'Mend the Dockerfile, or the network or login that it needs. `paranoia repo build` tries again.',
     );
   }
-}
-
-interface EngineEvent {
-  stream?: string;
-  errorDetail?: { message: string };
-}
-
-/** Waits for a pull or a build. The engine reports a failure inside a stream that itself succeeds. */
-async function followProgress(
-  { docker }: Engine,
-  stream: NodeJS.ReadableStream,
-  onLine?: (line: string) => void,
-): Promise<void> {
-  const events = await new Promise<EngineEvent[]>((resolve, reject) => {
-    docker.modem.followProgress(
-      stream,
-      (error, all) => (error ? reject(error) : resolve(all as object[])),
-      (event: EngineEvent) => onLine?.(event.stream?.trim() ?? ''),
-    );
-  });
-  const failure = events.find(({ errorDetail }) => errorDetail)?.errorDetail?.message;
-  if (failure) throw new Error(events.map((event) => event.stream ?? '').join('') + failure);
 }
