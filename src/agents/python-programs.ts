@@ -58,7 +58,7 @@ async function readPythonVersion(base: Base, program: string): Promise<string> {
   );
   const version = /^Python (3\.\d+)/.exec(stdout)?.[1];
   const glibc = /^glibc 2\.(\d+)/m.exec(stdout)?.[1];
-  const place = base.image ? `the image ${base.image}` : `the ${base.kind} sandbox`;
+  const place = base.image ? "the repository's image" : `the ${base.kind} sandbox`;
   if (!version) {
     const found = /^found: (.+)/m.exec(stdout)?.[1] ?? 'no python3';
     throw new EnvironmentError(

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { maskAgentNames } from '../../src/labelling/masking.js';
 import { editCommand, playOnce, withProvider } from '../support/agents.js';
 import { needs } from '../support/needs.js';
 import { providerServer } from '../support/provider.js';
@@ -75,3 +76,11 @@ test.for([
     }
   },
 );
+
+test('blinding masks the names of mini-swe-agent', () => {
+  const text = `mini-SWE-agent, minisweagent, LiteLLM, ${submit.bash}`;
+  const run = { manifest: { agents: [] } };
+  expect(maskAgentNames(text, run, { agent: {} }, { instruction: '', changes: [] })).toBe(
+    '[agent], [agent], [agent], echo [agent]',
+  );
+});

@@ -15,7 +15,7 @@ import { clientTimeoutMs, type Harness } from './harness.js';
 const trajectoryFile = 'trajectory.json';
 
 /** The stock limit is 30 seconds, which a model cannot raise and a slow test suite would exceed. */
-const commandSeconds = 600;
+const commandSeconds = 300;
 
 /** The path that LiteLLM expects at the end of each API's base URL. */
 const basePaths = { openai: '/v1', anthropic: '', gemini: '/v1beta' };
@@ -36,7 +36,7 @@ export const miniSweAgentHarness: Harness = {
         {
           requirement: `mini-swe-agent==${version}`,
           files: readOwnFiles(),
-          unusedModules: /^(litellm\/proxy|pygments\/lexers)\//,
+          unusedModules: /^(litellm\/(proxy|router_\w+)|openai\/resources|pygments\/lexers)\//,
         },
         base,
       ),
@@ -82,14 +82,10 @@ export const miniSweAgentHarness: Harness = {
       LITELLM_LOCAL_MODEL_COST_MAP: 'True',
       LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS: 'True',
     };
+    const output = `${configFolder}/${trajectoryFile}`;
     return {
-      argv: toPythonCommand(
-        `${programFolder}/launch.py`,
-        '--yolo',
-        '--exit-immediately',
-        `--output=${configFolder}/${trajectoryFile}`,
-      ),
-      env: { AGENT_LAUNCH: JSON.stringify({ model, config, env }) },
+      argv: toPythonCommand(`${programFolder}/launch.py`),
+      env: { AGENT_LAUNCH: JSON.stringify({ model, output, config, env }) },
     };
   },
 

@@ -24,12 +24,20 @@ sys.path.append(os.path.dirname(__file__))
 # Collecting garbage during these imports would only slow them down.
 gc.disable()
 import litellm
+from minisweagent.agents.interactive import InteractiveAgent
 from minisweagent.environments.local import LocalEnvironment
 from minisweagent.models.litellm_model import LitellmModel
 from minisweagent.run.mini import DEFAULT_CONFIG_FILE, app
 
 gc.freeze()
 gc.enable()
+
+
+class Agent(InteractiveAgent):
+    def execute_actions(self, message):
+        # The episode may run out of time during a command, so its step is saved first.
+        self.save(self.config.output_path)
+        return super().execute_actions(message)
 
 
 class Shell(LocalEnvironment):
@@ -48,6 +56,9 @@ LitellmModel.abort_exceptions.append(litellm.exceptions.BadRequestError)
 if launch["model"] not in litellm.model_cost:
     print("LiteLLM does not list this model.", flush=True)
 
-settings = {**launch["config"], "environment.environment_class": "__main__.Shell"}
-flags = [f"--config={name}={json.dumps(value)}" for name, value in settings.items()]
-app([*sys.argv[1:], "--task", sys.stdin.read(), f"--config={DEFAULT_CONFIG_FILE}", *flags])
+flags = ["--yolo", "--exit-immediately", "--output", launch["output"]]
+flags += ["--agent-class=__main__.Agent", "--environment-class=__main__.Shell"]
+flags += [f"--config={DEFAULT_CONFIG_FILE}"]
+flags += [f"--config={name}={json.dumps(value)}" for name, value in launch["config"].items()]
+app.pretty_exceptions_enable = False
+app([*flags, "--task", sys.stdin.read()])
