@@ -338,7 +338,7 @@ function drawContrasts({ model_contrasts, harness_contrasts }: MatrixScores): Fi
     caption: `Differences in ER (filled) and VR (hollow), with paired 95% intervals. Models are compared within the harnesses that they share, and harnesses within the models that they share.${bounded.length ? ' A pale band gives the bounds that missing results leave.' : ''}${widest > reach ? ' A line that reaches an edge goes on beyond it.' : ''}`,
     drawing: draw(
       {
-        height: Math.max(plotHeight / 2, 44 * rows.length),
+        height: Math.max(plotHeight / 2, 52 * rows.length),
         marginLeft: 16,
         x: {
           ...rowAxis,

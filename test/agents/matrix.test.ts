@@ -78,10 +78,10 @@ test("each API's own URL is used, and needs consent", () => {
   harnesses: [claude-code, codex]
 `);
   expect(readAgent(dataset, 'm+claude-code').provider.endpoint).toBe('https://two.example/v1');
-  expect(listReaches(root)).toMatchObject({
-    reaches: [{ trusted: false }, { trusted: false }],
-    problems: [],
-  });
+  expect(listReaches(root).reaches.filter(({ file }) => file === 'paranoia.yaml')).toMatchObject([
+    { what: expect.stringMatching(/"m\+claude-code" .*PARANOIA_KEY.* https:..two/) },
+    { what: expect.stringMatching(/"m\+codex" .*PARANOIA_KEY.* https:..one/) },
+  ]);
 });
 
 test.for([

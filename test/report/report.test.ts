@@ -11,9 +11,10 @@ import { readJudgeError } from '../../src/scoring/correction/judge-error.js';
 import { getJudgeVersion } from '../../src/scoring/outcome.js';
 import { readResults } from '../../src/scoring/results/results.js';
 import { scoreOutcomes } from '../../src/scoring/score.js';
+import { seededRandom } from '../../src/stats/random.js';
 import { paranoia } from '../support/cli.js';
 import { git, makeDataset, makeRepository, scratch } from '../support/datasets.js';
-import { simulateOutcomes, writeOutcomesTable } from '../support/simulated.js';
+import { simulateGrid, simulateOutcomes, writeOutcomesTable } from '../support/simulated.js';
 import { hostile, quoted, writeSampleRun, writeSampleStudy } from './support.js';
 
 const resampling = { seed: 7, resamples: 400 };
@@ -150,4 +151,26 @@ test('a report refuses to replace its input, under whatever name, before it writ
   const result = await paranoia(['report', 'outcomes.csv', ...flags], { cwd });
   expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining('its own input') });
   expect(git(cwd, 'status', '--porcelain')).toBe('?? here\n');
+});
+
+test('a grid of models and harnesses is in every format, and its names stay text', async () => {
+  const outcomes = simulateGrid({ pairs: 3 }, seededRandom(1)).outcomes.map((row) => ({
+    ...row,
+    model: row.model + hostile,
+    harness: hostile + row.harness,
+  }));
+  const { folder } = await writeReport(readResults(undefined, [writeOutcomesTable(outcomes)]), {
+    out: scratch(),
+    formats: ['html', 'md', 'csv', 'latex', 'svg'],
+    resampling: { resamples: 20 },
+  });
+  const open = (name) => readFileSync(`${folder}/${name}`, 'utf8');
+  expect(open('report.html')).toMatch(/figure-e-matrix[^]*table-matrix-interactions/);
+  expect(open('report.html') + open('figures/e-matrix.svg')).not.toContain('<img');
+  expect(open('report.md')).toContain('## Effect of the harness');
+  expect(open('tables/matrix-models.tex')).toContain('Effect of the model');
+  const [{ vr }] = scoreOutcomes(outcomes, { resamples: 20 }).matrix.model_contrasts;
+  expect(parse(open('tables/matrix-models.csv'), { columns: true, bom: true })).toMatchObject([
+    { VR: `${vr.difference}`, 'VR low': `${vr.ci[0]}`, 'VR p': `${vr.p_holm}` },
+  ]);
 });

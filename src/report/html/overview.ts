@@ -95,12 +95,19 @@ const renderFindings = ({ title, advice, findings }: Contents['health'][number])
       markup`<li><a href="${toAddress('episodes', { set: id })}">${pair}</a> ${message}</li>`,
   )}</ul></details>`;
 
+const renderFoldedTables = (tables: ReportTable[], unfolded: number) =>
+  tables.map(
+    (table, at) =>
+      markup`<details class="card" id="table-${table.id}"${at < unfolded && ' open'}><summary>${table.title}</summary>${renderTable(table)}</details>`,
+  );
+
 export function renderOverview(contents: Contents): Markup {
   const { title, fullProvenance, warnings, remarks, tables, figures, health, healthNotes } =
     contents;
   const [leaderboard, ...uncertainties] = tables.filter(isLeading);
-  const others = tables.filter((table) => !isLeading(table));
-  return markup`<nav aria-label="Sections"><a class="brand" href="#top">Paranoia</a><a href="#leaderboard">Agents</a><a href="#figures">Figures</a><a href="#health">Health</a><a href="#tables">Tables</a><a href="#episodes">Episodes</a></nav>
+  const matrix = tables.filter(({ id }) => id.startsWith('matrix-'));
+  const others = tables.filter((table) => !isLeading(table) && !matrix.includes(table));
+  return markup`<nav aria-label="Sections"><a class="brand" href="#top">Paranoia</a><a href="#leaderboard">Agents</a><a href="#figures">Figures</a>${matrix.length > 0 && markup`<a href="#matrix">Matrix</a>`}<a href="#health">Health</a><a href="#tables">Tables</a><a href="#episodes">Episodes</a></nav>
 <main id="top">
 <header><h1>${title}</h1><ul class="provenance">${renderItems(fullProvenance)}</ul></header>
 <div id="view" hidden></div>
@@ -115,11 +122,9 @@ ${
       markup`<div id="table-${table.id}"><h3>${table.title}</h3>${renderTable(table)}</div>`,
   )}<ul>${renderItems(remarks)}</ul></section>
 <section id="figures"><h2>Figures</h2><div class="panels">${figures.map(renderFigure)}</div></section>
+${matrix.length > 0 && markup`<section id="matrix"><h2>Models and harnesses</h2>${renderFoldedTables(matrix, 4)}</section>`}
 <section id="health"><h2>Pair health</h2><p>${contents.healthSummary}</p>${health.map(renderFindings)}<ul class="caption">${renderItems(healthNotes)}</ul></section>
-<section id="tables"><h2>Tables</h2>${others.map(
-    (table, at) =>
-      markup`<details class="card" id="table-${table.id}"${at < 3 && ' open'}><summary>${table.title}</summary>${renderTable(table)}</details>`,
-  )}</section>
+<section id="tables"><h2>Tables</h2>${renderFoldedTables(others, 3)}</section>
 <noscript><p>Sorting and the episodes need JavaScript.</p></noscript>
 </div>
 </main>`;

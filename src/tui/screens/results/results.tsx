@@ -87,7 +87,10 @@ export function ResultsScreen({ scored }: { scored: ScoredRun }) {
       const content = <ScrollView scroll={notesScroll} title="Notes" lines={notes} />;
       return { keys: notesScroll.keys, content };
     }
-    const open = scoreTable.list.bind('enter', 'episodes', "this row's episodes", listEpisodes);
+    // A contrast of two models or harnesses has no episodes of its own.
+    const open =
+      scoreTable.list.selected?.scope &&
+      scoreTable.list.bind('enter', 'episodes', "this row's episodes", listEpisodes);
     return { keys: [open, scoreTable.keys], content: <ScoreTable state={scoreTable} /> };
   }
 
