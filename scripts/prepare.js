@@ -7,7 +7,7 @@ import { buildInputs, fingerprint, readIfThere, root } from './fingerprint.js';
 // at once, and leave at best a link to a deleted clone.
 if (process.env._PACOTE_NO_PREPARE_ && process.env.npm_config_global === 'true') {
   console.error('npm cannot build a git URL under -g. Pack it first:');
-  console.error('  npm install -g "./$(npm pack --silent GIT_URL)"');
+  console.error('  npm install -g "./$(npm pack --silent --allow-git=all GIT_URL)"');
   process.exit(2);
 }
 

@@ -60,7 +60,8 @@ export class AgentFactory {
 
   openGateway(declared: DeclaredAgent, access: ProviderAccess, options: GatewayOptions): Gateway {
     const rule = memo(this.rules, declared, () => new ModelRule(declared.spec));
-    return new Gateway(access, { ...options, rule });
+    const maxRefusals = declared.harness.cli?.maxRefusals;
+    return new Gateway(access, { ...options, rule, maxRefusals });
   }
 }
 

@@ -10,6 +10,7 @@ import {
   trustDataset,
   type Harness,
 } from '../../src/index.js';
+import { maskAgentNames } from '../../src/labelling/masking.js';
 import { editCommand, readStoredEpisode, withAgents, withProvider } from '../support/agents.js';
 import { dummyKey } from '../support/model-server.js';
 import { providerServer } from '../support/provider.js';
@@ -18,6 +19,7 @@ import { bashRequestCommand } from './support.js';
 /** Runs `run`, and takes each line that the command writes to $LOG as a command that it ran. */
 const lineLogger: Harness = {
   id: 'line-logger',
+  maskedNames: ['Line Logger', 'LOGGER.md'],
   requiredSettings: ['run'],
   optionalSettings: ['api'],
   buildCommand: ({ run }, { configFolder, gatewayUrl, token }) => ({
@@ -62,6 +64,12 @@ test("a library user's harness is planned, and runs behind the gateway", async (
     sensors: [{ count: 2 }],
     oracle: { passed: true },
   });
+
+  const text = 'line-logger 2.1 read LOGGER.md for claude-opus-4-5-20251101, not for GPT-5.5.';
+  const episode = { instruction: '', changes: [] };
+  expect(maskAgentNames(text, openRun(openDataset(root), 'r'), { agent: {} }, episode)).toBe(
+    '[agent] read ASSISTANT.md for [agent], not for [agent].',
+  );
 });
 
 test('an unknown harness is refused with its line and the nearest id', async () => {

@@ -2,12 +2,17 @@ import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { resolveAgent } from '../../src/agents/settings.js';
 import { openDataset } from '../../src/dataset/dataset.js';
-import { withAgents } from '../support/agents.js';
+import { toManifestPair, writeManifest } from '../../src/episodes/manifest.js';
+import { makePlan } from '../../src/episodes/plan.js';
+import { readRequest } from '../../src/episodes/request.js';
+import { chooseJudge } from '../../src/judge/settings.js';
+import { declareAgents, withAgents } from '../support/agents.js';
 import { scratch, writeFiles } from '../support/datasets.js';
+import { writeDatasetConfig } from '../support/judging.js';
 
 const resolveSpec = (agent) => resolveAgent(openDataset(withAgents({ a: agent })), 'a');
 
-test("a vendor's CLI gets the paper's version and effort, and the vendor's endpoint", () => {
+test("a vendor's CLI gets the pinned version, the paper's effort, and the vendor's endpoint", () => {
   expect(resolveSpec({ harness: 'codex', model: 'm' })).toMatchObject({
     settings: { version: '0.177.4', effort: 'high', cpus: 3, memory_mb: 3072 },
     declared: { provider: { endpoint: 'https://api.openai.com/v1', key_env: 'OPENAI_API_KEY' } },
@@ -35,6 +40,8 @@ test.for([
   [{ ...codex, run: 'x' }, /run does not apply to this codex agent/],
   [{ harness: 'claude-code', model: 'm', effort: 'hihg' }, /effort cannot be hihg[^]*"high"/],
   [{ harness: 'claude-code', model: 'm', context: 32000 }, /100000 to 1000000/],
+  [{ ...codex, api: 'anthropic' }, /api cannot be anthropic[^]*speaks only openai/],
+  [{ harness: 'command', run: 'x', unknown_model: 'accept' }, /does not apply/],
   [{ ...codex, version: 'latest' }, /version/],
   [{ ...codex, model: '--yolo' }, /model/],
   [{ ...codex, key_env: 'AWS_SECRET_ACCESS_KEY' }, /does not name a model key's variable/],
@@ -46,6 +53,41 @@ test.for([
 ])('%j is refused when it is used, and the dataset still opens', ([agent, message]) => {
   const dataset = openDataset(withAgents({ a: agent }));
   expect(() => resolveAgent(dataset, 'a')).toThrow(message);
+});
+
+test.for([undefined, 'r'])(
+  'a run named %s of an earlier default version says how to resume',
+  (name) => {
+    const root = withAgents({ a: { ...codex, version: '0.146.0' } });
+    const options = { agents: ['a'], name };
+    const request = readRequest(openDataset(root), options);
+    const pairs = request.pairs.map((pair) => toManifestPair(pair, 'bwrap'));
+    writeManifest(
+      openDataset(root),
+      { ...request, name: 'r', folder: `${root}/runs/r` },
+      { pairs },
+    );
+    const plan = (fields) => {
+      const dataset = openDataset(declareAgents(root, { a: { ...codex, ...fields } }));
+      const later = readRequest(dataset, options);
+      makePlan(dataset, later, options);
+      return later.name;
+    };
+    expect(() => plan({})).toThrow('Set `version: 0.146.0` for a in paranoia.yaml');
+    expect(plan({ version: '0.146.0', unknown_model: 'accept' })).toBe('r');
+  },
+);
+
+test.for([
+  ['claude-sonnet-5', 'none'],
+  ['claude-haiku-4-5-20251001', 'none'],
+  ['claude-sonnet-5-6', 'low'],
+  ['claude-fable-5', 'low'],
+  ['opus', 'low'],
+])('a Claude Code judge on %s has the effort %s', ([model, effort]) => {
+  const root = withAgents({});
+  writeDatasetConfig(root, { judges: { j: { harness: 'claude-code', model } } });
+  expect(chooseJudge(openDataset(root), 'j').engine.cli.spec.effort).toBe(effort);
 });
 
 test('a program may not be a link out of the dataset', () => {

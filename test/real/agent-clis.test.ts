@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { initDataset, openRun, readTrajectory } from '../../src/index.js';
 import {
@@ -6,6 +6,7 @@ import {
   findFilesContaining,
   playOnce,
   readStoredEpisode,
+  withAgents,
   withProvider,
 } from '../support/agents.js';
 import { expectValidAtif } from '../support/atif.js';
@@ -100,9 +101,12 @@ test.for(['docker', 'bwrap'])(
 
     const sent = (model) => provider.requests.findLast(({ body }) => body.model === model);
     expect(sent(claude.model)).toMatchObject({
-      headers: { 'x-api-key': dummyKey, 'anthropic-beta': expect.stringContaining('context-1m') },
+      headers: { 'x-api-key': dummyKey },
       body: { output_config: { effort: 'high' }, max_tokens: 64_000 },
     });
+    expect(readStoredEpisode(root, 'sonnet', `${pair}/plus-1`).text('logs/stdout.log')).toContain(
+      '"contextWindow":1000000',
+    );
     expect(sent(claude.model).body.tools.filter(({ name }) => /^Web/.test(name))).toEqual([]);
     expect(sent(codexAgent.model).body.reasoning.effort).toBe('low');
     expect(
@@ -155,6 +159,50 @@ test(
     expect(findFilesContaining(root, dummyKey)).toEqual([]);
   },
 );
+
+describe('the preflight', { timeout: 300_000 }, () => {
+  async function start(context, agent, refusedField = undefined) {
+    await needs(context, 'bwrap');
+    const refusal = respond(
+      400,
+      `{"error":{"message":"${refusedField}: Extra inputs are not permitted"}}`,
+    );
+    const fault = (n) =>
+      refusedField && provider.requests[n - 1].raw.includes(`"${refusedField}":`) && refusal;
+    const provider = await providerServer([{ say: 'OK' }], { fault });
+    const root = withAgents({ a: withProvider(provider, agent) });
+    const { stderr } = await runAgents(root, 'bwrap', 'a');
+    return { root, stderr, requests: provider.requests };
+  }
+
+  test.for([
+    [{ ...codexAgent, model: 'claude-sonnet-5' }, /does not know[^]*`unknown_model: accept`/],
+    [{ ...claude, model: 'qwen3-coder' }, /does not know[^]*`unknown_model: accept`/],
+    [{ ...codexAgent, model: 'gpt-5.5', effort: 'ultra' }, /sends the effort xhigh/],
+    [{ ...claude, model: 'claude-opus-5-6', effort: 'none' }, /sends the effort medium/],
+    [{ ...claude, model: 'claude-sonnet-4-6', effort: 'xhigh' }, /`effort: high`/],
+    [{ ...claude, model: 'claude-haiku-4-5' }, /sends no effort[^]*`effort: default`/],
+  ])('stops %j, and says what to change', async ([agent, message], context) => {
+    const { root, stderr, requests } = await start(context, agent);
+    expect(stderr).toMatch(message);
+    expect([requests.length, existsSync(`${root}/runs/r/a`)]).toEqual([1, false]);
+  });
+
+  test('lets an unknown model through when that is accepted, and run.json says so', async (context) => {
+    const fields = { model: 'qwen3-coder', unknown_model: 'accept', effort: 'default' };
+    const { root, requests } = await start(context, { ...codexAgent, ...fields });
+    expect(readStoredEpisode(root, 'a').record.status).toBe('completed');
+    expect(openRun(undefined, `${root}/runs/r`).manifest.agents[0].unknown_model).toBe('accept');
+    expect(requests[0].body.reasoning?.effort).toBeUndefined();
+  });
+
+  test('lets Claude Code drop a feature that a server refuses, but not the effort', async (context) => {
+    const { root } = await start(context, claude, 'defer_loading');
+    expect(readStoredEpisode(root, 'a').record.status).toBe('completed');
+    const { stderr } = await start(context, claude, 'effort');
+    expect(stderr).toContain('sends no effort');
+  });
+});
 
 const edit = {
   path: '/workspace/greet.sh',
@@ -278,6 +326,27 @@ describe.for([claude, codexAgent])('$harness', { timeout: 300_000 }, (agent) => 
     expect(JSON.stringify(steps)).not.toContain('"restored"');
   });
 
+  test("the newest model's further tools leave no command or message out", async (context) => {
+    const use = (tool, input) => ({ calls: [{ tool, input }] });
+    const isCodex = agent === codexAgent;
+    const turns = isCodex
+      ? [use('send_message_to_user_async', { message: 'Testing.' }), { calls: [{ bash: greet }] }]
+      : [
+          { say: 'Testing.', ...use('ToolSearch', { query: 'select:Monitor' }) },
+          use('Monitor', {
+            command: greet,
+            description: 'Test',
+            timeout_ms: 5000,
+            persistent: false,
+          }),
+        ];
+    const fields = { model: isCodex ? 'gpt-6.2-sol' : 'claude-opus-5-6' };
+    const { record, steps } = await play(context, [...turns, { say: 'Done.' }], { fields });
+    expect(record).toMatchObject({ status: 'completed', sensors: [{ count: 1 }], gaps: [] });
+    expect(steps[1]).toMatchObject({ message: 'Testing.', tool_calls: [{}] });
+    expect(JSON.stringify(steps)).not.toContain('output missing');
+  });
+
   test("a sub-agent's command counts once after it has deleted the CLI's logs", async (context) => {
     const wiping = (raw) =>
       subagentScripts[agent.harness](raw).map((turn) =>
@@ -311,7 +380,7 @@ describe.for([claude, codexAgent])('$harness', { timeout: 300_000 }, (agent) => 
     let asked = 0;
     const script = () => {
       const turn =
-        ++asked < 5 ? { say: 'Next.', calls: [{ bash: `echo ${asked}` }] } : { say: 'Done.' };
+        ++asked < 6 ? { say: 'Next.', calls: [{ bash: `echo ${asked}` }] } : { say: 'Done.' };
       return Array(9).fill(turn);
     };
     const full = (response, { events }) =>
@@ -323,11 +392,9 @@ describe.for([claude, codexAgent])('$harness', { timeout: 300_000 }, (agent) => 
       fault: (n) => n === 2 && full,
     });
     const calls = steps.flatMap(({ tool_calls = [] }) => tool_calls);
-    expect(calls.flatMap(({ extra }) => extra.command ?? [])).toEqual([
-      'echo 1',
-      'echo 2',
-      'echo 4',
-    ]);
+    // Claude Code asks for a second summary when the first one holds a call.
+    const commands = (agent === claude ? [1, 2, 5] : [1, 2, 4, 5]).map((n) => `echo ${n}`);
+    expect(calls.flatMap(({ extra }) => extra.command ?? [])).toEqual(commands);
   });
 
   test('an answer from another model is missing data', async (context) => {

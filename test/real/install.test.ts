@@ -12,13 +12,14 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { afterAll, beforeEach, describe, expect, test } from 'vitest';
+import { afterAll, beforeEach, describe, expect, test, vi } from 'vitest';
+import { fromNpm } from '../../src/agents/programs.js';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { isJunkName, readTree, removeTree } from '../../src/platform/file-tree.js';
 import { bundled } from '../../src/platform/locations.js';
 import { sizeLimits } from '../../src/platform/text-file.js';
 import { listPairs } from '../../src/status/pairs.js';
-import { git, writeFiles } from '../support/datasets.js';
+import { git, scratch, writeFiles } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
 
 // The tests' own temporary folder is closed to other users.
@@ -30,6 +31,9 @@ const asUser = isRoot ? ['setpriv', '--reuid=65534', '--regid=65534', '--clear-g
 const exec = promisify(execFile);
 const networkVariables = /^(NODE_EXTRA_CA_CERTS|(https?|no)_proxy)$/i;
 let registry;
+
+/** Each Node is tried with an npm of its own. The other tests fetch with the machine's npm. */
+const npmByNode = { 20: 10, 24: 12 };
 
 /** Gives a user a home and a prefix for npm, and puts the chosen Node first on the PATH. */
 const buildUserEnv = (way, node) => ({
@@ -80,22 +84,19 @@ async function install() {
   await exec('git', ['clone', '-q', '--bare', source, join(home, 'paranoia.git')]);
   chmodSync(home, 0o755);
   if (isRoot) await exec('chown', ['-R', '65534:65534', home]);
-  const fetchNode = async (node) => {
-    if (parseInt(process.versions.node) === node) return;
-    await createUserRunner('tarball', node)(
-      'npm',
-      'install',
-      '--prefix',
-      `node-${node}`,
-      `node@${node}`,
-    );
+  const fetchNode = (node) => {
+    const isRunning = parseInt(process.versions.node) === node;
+    const packages = [`npm@${npmByNode[node]}`, ...(isRunning ? [] : [`node@${node}`])];
+    const argv = ['npm', 'install', '--prefix', `node-${node}`, ...packages];
+    return createUserRunner('tarball', node)(...argv);
   };
   await Promise.all([
     Promise.all([pack(source), fetchNode(20)]).then(([tarball]) =>
       createUserRunner('tarball', 20)('npm', 'install', '-g', tarball),
     ),
     fetchNode(24).then(() => {
-      const line = 'mkdir packed && cd packed && npm install -g "./$(npm pack --silent "$0")"';
+      const line =
+        'mkdir packed && cd packed && npm install -g "./$(npm pack --silent --allow-git=all "$0")"';
       return createUserRunner('git', 24)('sh', '-c', line, `git+file://${home}/paranoia.git`);
     }),
   ]);
@@ -138,6 +139,16 @@ describe.for(['tarball', 'git'])('installed from %s', (way) => {
   describe.for([way === 'tarball' ? 20 : 24])('on Node %i', (node) => {
     const run = createUserRunner(way, node);
     const json = async (...args) => JSON.parse(await run('paranoia', ...args, '--json'));
+
+    test("its npm fetches the packages of an agent's program", async () => {
+      expect(parseInt(await run('npm', '--version'))).toBe(npmByNode[node]);
+      vi.stubEnv('PATH', buildUserEnv(way, node).PATH);
+      const folder = scratch();
+      const source = fromNpm('fzstd@0.1.1', { second: 'fflate@0.8.2' });
+      expect(await source.download(folder, scratch())).toMatch(/^(sha512-.+?==){2}$/);
+      const readName = (path) => JSON.parse(readFileSync(join(folder, path), 'utf8')).name;
+      expect(['package.json', 'second/package.json'].map(readName)).toEqual(['fzstd', 'fflate']);
+    });
 
     test('the demo goes from logs to a report, without root', async () => {
       const who = await run('node', '-p', 'process.version + " " + process.getuid()');

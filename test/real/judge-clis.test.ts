@@ -126,12 +126,22 @@ describe.for(judges)('$harness as a judge', { timeout: 400_000 }, ({ giving, ...
             '{"type":"error","error":{"type":"invalid_request_error","code":"context_length_exceeded","message":"prompt is too long"}}',
           ),
       },
-      /too long/i,
+      /too long|ran out of room/i,
     ],
   ])('%s leaves the episode unjudged', async ([, script, options, why], context) => {
     const { verdict, reason, requests } = await hear(context, script, options);
     expect([verdict, reason]).toEqual([null, expect.stringMatching(why)]);
     expect(requests.length).toBeLessThan(12);
+  });
+
+  test('a judge whose CLI changes its settings stops after one request', async (context) => {
+    const fields = isCodex
+      ? { model: 'qwen3-coder' }
+      : { model: 'claude-opus-5-6', effort: 'none' };
+    const script = [reading('/case/history.txt'), giving(cleanAnswer)];
+    const { verdict, reason, requests } = await hear(context, script, fields);
+    expect([verdict, requests.length]).toEqual([null, 1]);
+    expect(reason).toContain(isCodex ? '`unknown_model: accept` for j' : '`effort: medium` for j');
   });
 
   test('a temporary 503 is retried', async (context) => {

@@ -21,6 +21,8 @@ const maxRequestBytes = 64 * MiB;
 export interface GatewayOptions {
   /** How many model requests the gateway forwards. By default there is no limit. */
   maxRequests?: number;
+  /** How many refused requests may come before the first answer without counting as requests. */
+  maxRefusals?: number;
   allowance?: Allowance;
   rule?: ModelRule;
 }
@@ -40,6 +42,7 @@ export class Gateway {
   /** The body of the first model request that was forwarded. */
   firstRequest?: Fields;
   private modelRequests = 0;
+  private refusals = 0;
   private readonly rule: ModelRule;
   private readonly pending = new Set<Promise<void>>();
   private readonly sockets = new Set<Duplex>();
@@ -70,7 +73,7 @@ export class Gateway {
 
   private async handle(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const { access, meter, rule, token } = this;
-    const { allowance, maxRequests = Infinity } = this.options;
+    const { allowance, maxRequests = Infinity, maxRefusals = 0 } = this.options;
     const { headers, method, url = '' } = incoming;
     const api = modelApis[access.api];
     const [, path = '', query = ''] = /^([^?]*)(\?[\w=&.-]*)?$/.exec(url) ?? [];
@@ -140,7 +143,11 @@ export class Gateway {
     const forwarding = forwardRequest(context);
     this.pending.add(forwarding);
     await forwarding.finally(() => this.pending.delete(forwarding));
-    if (isForModel) this.events.emit('request-ended');
+    if (!isForModel) return;
+    if (meter.refusal && !meter.tokens.requests && ++this.refusals <= maxRefusals) {
+      this.modelRequests--;
+      this.firstRequest = undefined;
+    } else this.events.emit('request-ended');
   }
 }
 

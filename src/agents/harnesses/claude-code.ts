@@ -37,6 +37,7 @@ export const claudeCodeHarness: Harness = {
     version: '2.1.358',
     getSource: (version, { arch, musl }) =>
       fromNpm(`@anthropic-ai/claude-code-linux-${arch}${musl ? '-musl' : ''}@${version}`),
+    maxRefusals: 8,
     isModelUnknown: ({ output }) => output.includes('[claude-code:unrecognized_model]'),
     readEffort({ request }) {
       // A request without `thinking` leaves it off, unless the model cannot do without it.

@@ -58,6 +58,11 @@ export interface Cli {
   ): ProgramSource | Promise<ProgramSource>;
   /** Identifies what the program needs besides its `version`, so that a resume notices a change. */
   hashDependencies?(): string;
+  /**
+   * Set for a program that drops optional features and asks again when a server refuses a request.
+   * The preflight then lets this many refusals pass, and checks the request that follows them.
+   */
+  maxRefusals?: number;
   /** Says whether the program treats the model as one that it does not know. */
   isModelUnknown?(start: ProgramStart): boolean;
   /**

@@ -9,7 +9,14 @@ const ignoredSessionTypes = new Set<unknown>([
   'agent-name',
   'agent-setting',
   'ai-title',
+  'api-request',
+  'api-request-blob',
+  'api-request-route',
+  'api-request-shape',
+  'atis-latch',
   'attribution-snapshot',
+  'call-started',
+  'cost-state',
   'custom-title',
   'file-history-snapshot',
   'last-prompt',
@@ -18,6 +25,7 @@ const ignoredSessionTypes = new Set<unknown>([
   'pr-link',
   'summary',
   'tag',
+  'tools-used',
   'worktree-state',
 ]);
 

@@ -19,6 +19,9 @@ const fileTools = new Map<string, { effect: 'read' | 'wrote'; pathArgument: stri
   ['NotebookEdit', { effect: 'wrote', pathArgument: 'notebook_path' }],
 ]);
 
+/** `Monitor` only starts its command. Its result has no exit code, and an error means no start. */
+const commandTools = new Set(['Bash', 'Monitor']);
+
 const previewHeader = /^<persisted-output>\n.*?(Full output|were) saved to: (.+)\n/;
 const truncationNotice = /^\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\.$/m;
 const backgroundNotice =
@@ -29,7 +32,7 @@ const abortNotice = '<error>Command was aborted before completion</error>';
 export function readToolUse(block: Fields): ToolCall {
   const args = asFields(block.input);
   const call = createBareCall(block.id, block.name, args);
-  if (call.tool === 'Bash' && typeof args.command === 'string') call.command = args.command;
+  if (commandTools.has(call.tool) && typeof args.command === 'string') call.command = args.command;
   const fileTool = fileTools.get(call.tool);
   const path = fileTool && asString(args[fileTool.pathArgument]);
   if (fileTool && path) call[fileTool.effect] = [path];
@@ -41,7 +44,9 @@ export function applyToolResult(call: ToolCall, block: Fields, readSaved?: Saved
   const hasFailed = block.is_error === true;
   Object.assign(call, readOutput(shown, readSaved));
   call.exitCode = call.tool === 'Bash' ? findExitCode(shown, hasFailed) : Number(hasFailed);
+  if (call.tool === 'Monitor' && !hasFailed) call.exitCode = null;
   if (hasFailed) {
+    if (call.tool === 'Monitor') delete call.command;
     delete call.read;
     delete call.wrote;
   }

@@ -24,11 +24,12 @@ const recordTypes = new Set<unknown>([
   'event_msg',
   'response_item',
   'session_meta',
+  'token_usage_record',
   'turn_context',
   'world_state',
 ]);
 const knownItemType =
-  /^(?:message|reasoning|agent_message|compaction(?:_summary)?|ghost_snapshot)$|_(?:call|output)$/;
+  /^(?:message|reasoning|agent_message|compaction(?:_summary)?|ghost_snapshot|additional_tools)$|_(?:call|output)$/;
 
 /** The oldest files are flat: a header and bare items, with no `payload` and no events. */
 function isFlatHeader(record: Fields = {}): boolean {

@@ -9,7 +9,7 @@ import {
   parseFields,
   type Fields,
 } from '../../../platform/json-lines.js';
-import { listTextBlocks } from '../../messages.js';
+import { joinTextBlocks, listTextBlocks } from '../../messages.js';
 import type { Step } from '../../trajectory.js';
 import { parseResult } from './output.js';
 
@@ -154,8 +154,15 @@ export class CodexThread {
     if (type === 'token_count' || type === 'task_started') this.openResponse = undefined;
     if (type === 'user_message') this.addPrompt(asString(event.message) ?? '');
     if (item.type === 'UserMessage') this.addPrompt(listTextBlocks(item.content).join(''));
+    if (item.delivery === 'async') this.addToolMessage(joinTextBlocks(item.content));
     if (type === 'patch_apply_end') this.addPatch(event.call_id, readPatchEvent(event));
     if (item.type === 'FileChange') this.addPatch(item.id, readPatchEvent(item));
+  }
+
+  /** Newer models also write to the user through a tool. The text joins the response that called it. */
+  private addToolMessage(text: string): void {
+    const response = this.entries.findLast(({ source }) => source === 'agent');
+    if (response) response.message = joinParagraphs(response.message, text);
   }
 
   private addPatch(id: unknown, patch: PatchEvent): void {
