@@ -1,7 +1,13 @@
 // Turns the name in `--agent` into a scripted control, or into an agent from paranoia.yaml with its
 // harness and provider.
 
-import { checkName, configFile, readConfigEntry, type Dataset, type RefuseSetting } from '../dataset/dataset.js';
+import {
+  checkName,
+  configFile,
+  readConfigEntry,
+  type Dataset,
+  type RefuseSetting,
+} from '../dataset/dataset.js';
 import { listMatrixCells, peekAgent } from '../dataset/matrix.js';
 import { agentSchema, type AgentSpec, type ApiId } from '../dataset/schemas/agent.js';
 import { Fields, OneOf } from '../dataset/schemas/building-blocks.js';
@@ -140,7 +146,7 @@ export function toDeclaredAgent(
   const unexpected = Object.keys(spec).find((setting) => !allowed.includes(setting));
   if (unexpected) {
     const hint = providerSettings.includes(unexpected)
-      ? 'Add `api: openai` or `api: anthropic`.'
+      ? 'Add `api: openai`, `api: anthropic` or `api: gemini`.'
       : 'Remove it.';
     throw refuse(unexpected, `does not apply to this ${spec.harness} agent`, hint);
   }

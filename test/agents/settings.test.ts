@@ -1,7 +1,8 @@
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { resolveAgent } from '../../src/agents/settings.js';
+import { builtInHarnesses, resolveAgent } from '../../src/agents/settings.js';
 import { openDataset } from '../../src/dataset/dataset.js';
+import { agentSchema } from '../../src/dataset/schemas/agent.js';
 import { toManifestPair, writeManifest } from '../../src/episodes/manifest.js';
 import { makePlan } from '../../src/episodes/plan.js';
 import { readRequest } from '../../src/episodes/request.js';
@@ -21,6 +22,11 @@ test("a vendor's CLI gets the pinned version, the paper's effort, and the vendor
     settings: { version: '2.1.358' },
     declared: { provider: { key_env: 'CLAUDE_CODE_OAUTH_TOKEN' } },
   });
+});
+
+test('the schema names the default version of every CLI', () => {
+  for (const { id, cli } of builtInHarnesses.filter(({ cli }) => cli))
+    expect(agentSchema.properties.version.description).toContain(`${id} ${cli.version}`);
 });
 
 test('another server gets no key unless one is named', () => {

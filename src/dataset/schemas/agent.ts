@@ -11,10 +11,12 @@ const Word = (description: string) => Matching('^\\w[\\w.:/@\\[\\]-]*$', descrip
 const TokenCount = (description: string) => Integer(description, { minimum: 1000 });
 
 export const agentSchema = Fields({
-  harness: Word('claude-code, codex, command, or a harness that is passed to the library.'),
+  harness: Word(
+    'One of the CLIs (claude-code, codex, gemini-cli, opencode, mini-swe-agent), command, or a harness that is passed to the library.',
+  ),
   ...Optional({
     model: Word(
-      'The id of the only model that the agent may use, as its provider knows it. claude-code and codex require it.',
+      'The id of the only model that the agent may use, as its provider knows it. Every CLI requires it.',
     ),
     answers_as: Text(
       "The name by which the provider's answers call the model, if that differs from its id.",
@@ -23,21 +25,21 @@ export const agentSchema = Fields({
       'The group under which scores list the agent. The default is the name of its harness.',
     ),
     effort: Word(
-      'For claude-code and codex: the reasoning effort, as a level that the program knows. `none` turns thinking off. The default is high for an agent, and for a judge none, or low if its model always reasons.',
+      'For a CLI: the reasoning effort, as a level that the program knows. `none` turns thinking off, and `default` leaves the effort to the program. The preflight stops if the program sends another effort. Without this setting it is high for an agent, and for a judge none, or low if its model always reasons.',
     ),
     context: TokenCount(
-      "For claude-code and codex: the size of the context, in tokens. The default is the program's own. Claude Code assumes 200,000, and accepts 100,000 to 1,000,000.",
+      "For claude-code, codex and opencode: the size of the context, in tokens. The default is the program's own for the model. Claude Code accepts 100,000 to 1,000,000.",
     ),
     max_output: TokenCount(
-      "For claude-code: the most tokens in one reply. The default is the program's own.",
+      "For every CLI but codex: the most tokens in one reply. The default is the program's own.",
     ),
     version: Matching(
       '^\\d+\\.\\d+\\.\\d+(-[\\w.]+)?$',
-      'For claude-code and codex: the exact version of the program. The defaults are 2.1.273 and 0.146.0, the versions on which the log readers are tested.',
+      'For a CLI: the exact version of the program. The defaults are those on which the log readers are tested: claude-code 2.1.358, codex 0.177.4, gemini-cli 0.72.0, opencode 1.19.5 and mini-swe-agent 2.4.6.',
     ),
     unknown_model: OneOf(
       ['refuse', 'accept'],
-      'Whether a CLI may run a model that it does not know, for which it falls back to a general prompt, tools or limits. The default is refuse, which stops the preflight.',
+      'For a CLI: whether it may run a model that it does not know, for which it falls back to a general prompt, tools or limits. The default is refuse, which stops the preflight.',
     ),
     run: Text(
       'For command: the shell text that starts the agent. It gets the instruction on stdin.',
@@ -47,14 +49,14 @@ export const agentSchema = Fields({
     ),
     api: OneOf(
       apiIds,
-      'For command: the model API that the gateway offers to the agent. Without it, the agent reaches no model.',
+      "The model API that the gateway offers to the agent. opencode and mini-swe-agent speak all three, and by default use that of the model's maker if the id starts with claude- or gemini-, or else openai. Each other CLI speaks only its maker's. Without this setting, a command reaches no model.",
     ),
     // These two have no pattern, because the error about a pattern would repeat a key that was pasted in by mistake.
     endpoint: Text(
-      "The URL of a server that speaks the harness's API, usually ending in /v1. The default is Anthropic's or OpenAI's own.",
+      "The URL of a server that speaks the agent's API, usually ending in /v1. The default is Anthropic's, Google's or OpenAI's own.",
     ),
     key_env: Text(
-      'The name of the environment variable that holds the key; never the key itself. The default is the usual variable of the harness, such as ANTHROPIC_API_KEY, or none if `endpoint` names another server.',
+      'The name of the environment variable that holds the key; never the key itself. The default is the usual variable of the API, such as ANTHROPIC_API_KEY, or none if `endpoint` names another server.',
     ),
     auth: OneOf(
       ['key', 'subscription'],
