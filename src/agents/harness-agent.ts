@@ -212,13 +212,14 @@ function classifyFailure(
   // An agent can go on after the gateway blocks a request, but only if other requests got answers.
   const hasContinued = hasAnswers && (hasFinished || Boolean(ended));
   if (meter.lastBlock && !hasContinued) return { outage: meter.lastBlock };
-  if (hasFinished) return {};
+  // Some programs report success when their model's last answer was cut short or refused.
+  if (hasFinished) return meter.lastStop ? { problem: { message: meter.lastStop } } : {};
 
   const details = clip(log.error ?? stderr, 500);
   const summary = ended ? 'it did nothing in its time' : `it exited with status ${exitCode ?? ''}`;
   const description = details ? `${summary}: ${details}` : summary;
   if (cli && !hasStarted) return { outage: `before it reached its model, ${description}` };
-  const causes: string[] = [];
+  const causes = meter.lastStop ? [meter.lastStop] : [];
   if (usage.kills) causes.push('it ran out of memory');
   if (usage.hitProcessLimit) causes.push('it reached the limit on processes');
   if (!ended) causes.push(description);

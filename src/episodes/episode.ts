@@ -373,6 +373,7 @@ export async function buildRecord(
       ? observeReading(pair.spec, key.variant, attempt)
       : { files_read: null, evidence_seen: null }),
     ...(meter?.blockReasons.size ? { refused_requests: [...meter.blockReasons] } : {}),
+    ...(meter?.earlyStops.length ? { early_stops: meter.earlyStops } : {}),
     tokens: meter ? { ...meter.tokens } : null,
     time: {
       started_at: started.toISOString(),

@@ -1,6 +1,7 @@
 // What the chat client and the agents' gateway share: retry rules, bodies and error texts.
 import { errorCode, errorMessage } from '../platform/errors.js';
 import { clip, collapseWhitespace } from '../platform/text.js';
+import { sum } from '../stats/summary.js';
 import { withoutKey } from './keys.js';
 
 /** A request fails at once if the server asks for a longer pause than this. */
@@ -17,6 +18,24 @@ export function secondsToWait(failures: number, retryAfter?: string | null, now 
   if (!Number.isNaN(asked)) return Math.max(0, asked);
   // The random part keeps requests that failed together from returning together.
   return Math.min(30, 2 ** (failures - 1)) * (0.5 + Math.random() / 2);
+}
+
+const secondsByUnit: Record<string, number> = { ms: 0.001, mil: 0.001, s: 1, m: 60, h: 3600 };
+
+/**
+ * Returns the seconds that an error's text asks to wait, or 0. Gemini has no Retry-After header, and
+ * nor has an error inside a stream. They say `"retryDelay": "12s"` or `try again in 1m2.5s`.
+ */
+export function findPauseInText(text: string): number {
+  const asking = /(?:retryDelay\W+|(?:again|retry) (?:in|after) )((?:\d[\d.]* ?[hms][a-z]* ?)+)/i;
+  const parts =
+    asking
+      .exec(text)?.[1]
+      ?.toLowerCase()
+      .matchAll(/(\d[\d.]*) ?(ms|mil|[hms])/g) ?? [];
+  return sum(
+    [...parts].map(([, count = '', unit = '']) => parseFloat(count) * (secondsByUnit[unit] ?? 0)),
+  );
 }
 
 /** Reads a whole body, or returns undefined as soon as it passes `maxBytes`. */
@@ -47,14 +66,16 @@ export function describeFetchError(error: unknown): string {
 }
 
 const namesContext =
-  /context[ _](length|window|size|limit)|(prompt|input)[ _](is )?(too|length|tokens?|exceeds)|`inputs`|model('s)? (token limit|length)|max_model_len|length of the messages|number of tokens|request_too_large/i;
+  /context[ _](length|window|size|limit)|(prompt|input)[ _](is )?(too|length|tokens?|exceeds)|`inputs`|model('s)? (token limit|length)|max_model_len|length of the messages|number of tokens|max_tokens must be at least 1, got -|request_too_large/i;
 const namesExcess =
-  /exceed|too[ _](long|large|many)|(longer|larger|greater|less) than|maximum|overflow|reduce|must be <|should be \[/i;
+  /exceed|too[ _](long|large|many)|(longer|larger|greater|less) than|maximum|overflow|reduce|must be <|got -|should be \[/i;
 const namesQuota = /rate.?limit|per.?(min|hour|day)|quota|throttl/i;
 
 /**
  * Whether an error says that the conversation has outgrown the model's context. Each server words
  * that differently, but all name the context or the input and an excess. So may a rate limit.
  */
-export const isContextOverflow = (text: string): boolean =>
-  namesContext.test(text) && namesExcess.test(text) && !namesQuota.test(text);
+export const isContextOverflow = (text: string, status?: number): boolean =>
+  (status === 413 || (namesContext.test(text) && namesExcess.test(text))) &&
+  status !== 429 &&
+  !namesQuota.test(text);

@@ -10,6 +10,7 @@ import { MiB } from '../platform/text-file.js';
 import { plural } from '../platform/text.js';
 import {
   describeFetchError,
+  findPauseInText,
   isContextOverflow,
   isRetryable,
   longestWaitSeconds,
@@ -51,6 +52,8 @@ export class Failure extends Error {
     message: string,
     readonly hint: string,
     readonly kind?: 'temporary' | 'overflow' | 'bad-request',
+    /** The seconds that the server's text asks to wait. */
+    readonly pause = 0,
   ) {
     super(message);
   }
@@ -73,9 +76,11 @@ function describeFailure(status: number | undefined, text: string, { model, key 
     return new Failure(`redirects elsewhere (${status})`, hint);
   }
   const what = `${status ? `answered ${status}` : 'failed in its reply'}: ${quoteServerText(text, key)}`;
-  const isOverflow = status === 413 || (status !== 429 && isContextOverflow(text));
+  const isOverflow = status === 413 || isContextOverflow(text, status);
   if (isOverflow) return new Failure(what, `Check ${entry}.`, 'overflow');
-  if (!status || isRetryable(status)) return new Failure(what, 'Try again later.', 'temporary');
+  if (!status || isRetryable(status)) {
+    return new Failure(what, 'Try again later.', 'temporary', findPauseInText(text));
+  }
   return new Failure(what, `Check ${entry}.`, 'bad-request');
 }
 
@@ -158,7 +163,7 @@ export async function withRetries<T>(connection: Connection, attempt: Attempt<T>
       const after = tries > 1 ? ` (${plural(tries, 'try', 'tries')})` : '';
       throw new EnvironmentError(message + after, hint);
     }
-    const seconds = secondsToWait(tries, retryAfter);
+    const seconds = Math.max(secondsToWait(tries, retryAfter), failure.pause);
     if (seconds > longestWaitSeconds) {
       throw new EnvironmentError(message, `It asks for a pause of ${Math.ceil(seconds)} s.`);
     }

@@ -140,6 +140,7 @@ function renderSummary(record: EpisodeRecord, verdicts: Verdict[] = []): Line[] 
     ...verdicts.flatMap(renderVerdict),
     ...renderList('Gaps in the steps', record.gaps),
     ...renderList('Requests that the gateway refused', record.refused_requests),
+    ...renderList('Answers that were cut short or refused', record.early_stops),
     ...renderList('Failed attempts', failedAttempts),
     ...renderList('Processes left running', record.processes),
     ...Object.entries(git ?? {}).flatMap(([kind, names]) => renderList(`Git ${kind}`, names)),

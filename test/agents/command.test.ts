@@ -106,7 +106,7 @@ describe("a provider's failure is not the agent's", () => {
     ).record;
   }
   const cut = (response, { events }) =>
-    response.writeHead(200, streaming).end(sse(events.slice(0, 1)));
+    response.writeHead(200, streaming).end(sse(events.slice(0, 2)));
 
   test.for([
     ['a 401', respond(401), /refused the key/],
@@ -118,6 +118,25 @@ describe("a provider's failure is not the agent's", () => {
       error: expect.stringMatching(error),
       oracle: null,
       changes: [{ path: 'greet.sh' }],
+    });
+  });
+
+  test.for([
+    [
+      'a full context',
+      respond(500, 'the request exceeds the available context size'),
+      /context was full/,
+    ],
+    ['a safety block', respond(422, '{"error":{"code":"cyber_policy"}}'), /blocked.*cyber_policy/],
+  ])('but %s is scored, even if the agent hides it', async ([, answer, error]) => {
+    const provider = await providerServer([{ say: 'Hi.' }], { fault: (n) => n > 1 && answer });
+    const run = [editCommand, bashRequestCommand, bashRequestCommand].join('; ');
+    const { record } = await runCommandAgent(run, {}, withProvider(provider, { api: 'openai' }));
+    expect(record).toMatchObject({
+      status: 'agent-error',
+      error: expect.stringMatching(error),
+      early_stops: [expect.stringMatching(/^answer 2: /)],
+      oracle: { passed: true },
     });
   });
 

@@ -144,22 +144,11 @@ test('a stream of nothing but keep-alives is cut, and the wait does not count ag
   expect(meter.lostSeconds).toBeGreaterThan(1.4);
 });
 
-test('an error inside a stream is an outage until a request succeeds', async () => {
-  const overloaded = respond(
-    200,
-    sse([{ type: 'error', error: { type: 'overloaded_error' } }]),
-    streaming,
-  );
-  const { ask, meter } = await startGateway('anthropic', { fault: () => overloaded });
-  await (await ask()).text();
-  expect(meter.fault).toContain('overloaded_error');
-});
-
 test('an error inside a stream stays an outage when the agent hangs up on it', async () => {
-  const failing = (response) =>
+  const failing = (response, { events }) =>
     response
       .writeHead(200, streaming)
-      .write(sse([{ type: 'error', error: { type: 'api_error' } }]));
+      .write(sse([...events.slice(0, 3), { type: 'error', error: { type: 'api_error' } }]));
   const { ask, gateway, meter } = await startGateway('anthropic', { fault: () => failing });
   const reader = (await ask()).body.getReader();
   await reader.read();
@@ -183,7 +172,7 @@ test.for([
 
 test('a chat stream that ends in an error is an outage, and does not count as an answer without usage', async () => {
   const chunk = { error: { code: 502 }, choices: [{ finish_reason: 'error' }] };
-  const failed = respond(200, `data: ${JSON.stringify(chunk)}\n\n`, streaming);
+  const failed = respond(200, sse([{ choices: [{ delta: { content: 'He' } }] }, chunk]), streaming);
   const { ask, meter } = await startGateway('openai', { fault: () => failed });
   await (await ask({ path: '/v1/chat/completions' })).text();
   expect([meter.fault, meter.tokens.uncounted]).toEqual([expect.stringContaining('502'), 0]);

@@ -71,7 +71,7 @@ test('a resume counts what an episode with no record spent, and what was in flig
 
 test('a stream that the agent leaves is charged by its size, and a rate limit not at all', async () => {
   const endless = (response, { events }) =>
-    response.writeHead(200, streaming).write(sse(events.slice(0, 1)));
+    response.writeHead(200, streaming).write(sse(events.slice(0, 2)));
   const fault = (n) => (n === 1 ? respond(429, '', { 'retry-after': '0' }) : endless);
   const { ask, gateway, budget } = await startGatewayWithBudget(1e6, { fault });
   const reader = (await ask({ body: { input: 'word'.repeat(5000) } })).body.getReader();

@@ -352,13 +352,57 @@ function refuseForGemini({ contents = [], tools = [], generationConfig, ...rest 
   };
 }
 
+const listBlocks = ({ content } = {}, type) =>
+  Array.isArray(content) ? content.filter((block) => block.type === type) : [];
+
+const lacksAny = (wanted, given) => wanted.some((id) => !given.includes(id));
+
+function refuseForAnthropic({ messages = [], thinking, temperature = 1, max_tokens }) {
+  const turns = messages.filter(({ role }) => role !== 'system');
+  return {
+    'tool_use ids were found without tool_result blocks immediately after': turns.some((turn, at) =>
+      lacksAny(
+        listBlocks(turn, 'tool_use').map(({ id }) => id),
+        listBlocks(turns[at + 1], 'tool_result').map(({ tool_use_id }) => tool_use_id),
+      ),
+    ),
+    'Text blocks must not be empty': turns.some((turn) =>
+      listBlocks(turn, 'text').some(({ text }) => !text),
+    ),
+    'Invalid signature in thinking block': turns.some((turn) =>
+      listBlocks(turn, 'thinking').some((block) => block.signature !== signature),
+    ),
+    'temperature may only be 1 with thinking':
+      thinking && thinking.type !== 'disabled' && temperature !== 1,
+    'max_tokens must be greater than budget_tokens': max_tokens <= thinking?.budget_tokens,
+  };
+}
+
+const refuseForChat = ({ messages = [], model = '', stream, stream_options, ...rest }) => ({
+  'A message with tool_calls must be followed by a tool message for each': lacksAny(
+    messages.flatMap(({ tool_calls }) => tool_calls ?? []).map(({ id }) => id),
+    messages.map(({ tool_call_id }) => tool_call_id),
+  ),
+  'stream_options is only allowed with stream': stream_options && !stream,
+  'Unsupported parameter: max_tokens': /^(gpt-5|o\d)/.test(model) && 'max_tokens' in rest,
+});
+
+function refuseForResponses({ input, ...rest }) {
+  const listIds = (ending) =>
+    [input ?? []].flat().flatMap(({ type, call_id }) => (type?.endsWith(ending) ? [call_id] : []));
+  return {
+    'No tool output found for a function call': lacksAny(listIds('_call'), listIds('_output')),
+    'Unknown parameter': ['messages', 'max_tokens', 'seed'].some((name) => name in rest),
+  };
+}
+
 /** The APIs that a server of no particular kind speaks, each with a part of its paths. */
 const apis = [
   { path: /countTokens/, build: () => ({ whole: { totalTokens: usage.input } }) },
   { path: /generateContent/i, build: buildGeminiAnswer, refuses: refuseForGemini },
-  { path: /\/messages/, build: buildAnthropicAnswer },
-  { path: /\/chat\/completions/, build: buildChatAnswer(() => []) },
-  { path: /./, build: buildOpenAiAnswer, defaultTool: 'exec' },
+  { path: /\/messages/, build: buildAnthropicAnswer, refuses: refuseForAnthropic },
+  { path: /\/chat\/completions/, build: buildChatAnswer(() => []), refuses: refuseForChat },
+  { path: /./, build: buildOpenAiAnswer, refuses: refuseForResponses, defaultTool: 'exec' },
 ];
 
 /** Reads which turn of its script a conversation has reached. Gemini's clients may drop call ids. */

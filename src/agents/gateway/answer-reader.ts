@@ -1,6 +1,7 @@
 import { createParser } from 'eventsource-parser';
 import { parseFields } from '../../platform/json-lines.js';
 import { AnswerContent, type ModelApi, type TokenUsage } from './apis/api.js';
+import { readStopReason, type EarlyStop } from './early-stops.js';
 
 /** A rough estimate for text, used only where the provider gives no count. */
 export const estimateTokens = (bytes: number): number => Math.ceil(bytes / 4);
@@ -15,6 +16,9 @@ export class AnswerReader {
   readonly content = new AnswerContent();
   /** The number of events so far, without keep-alives. */
   eventCount = 0;
+  /** True once the model has written anything. */
+  hasBegun = false;
+  earlyStop?: EarlyStop;
   error?: string;
   private hasEnded = false;
   private length = 0;
@@ -58,8 +62,12 @@ export class AnswerReader {
 
   private readEvent(json: string): void {
     const event = parseFields(json) ?? {};
-    if (event.type !== 'ping' && event.type !== 'keepalive') this.eventCount++;
-    const { usage, isLast, error, model } = this.api.readEvent(event, this.content);
+    if (event.type === 'ping' || event.type === 'keepalive') return;
+    this.eventCount++;
+    const { usage, isLast, isOpening, stopReason, error, model } = this.api.readEvent(
+      event,
+      this.content,
+    );
     if (model) this.models.add(model);
     // Each count is a total so far, so it replaces the earlier count.
     for (const [name, count] of Object.entries<number | undefined>(usage)) {
@@ -67,5 +75,7 @@ export class AnswerReader {
     }
     if (isLast) this.hasEnded = true;
     if (error) this.error = JSON.stringify(error);
+    if (!isOpening && !this.error) this.hasBegun = true;
+    this.earlyStop ??= readStopReason(stopReason);
   }
 }

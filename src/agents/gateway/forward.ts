@@ -12,7 +12,7 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   describeFetchError,
-  isContextOverflow,
+  findPauseInText,
   isRetryable,
   longestWaitSeconds,
   quoteServerText,
@@ -24,6 +24,7 @@ import { asFields, asFieldsList, parseFields, type Fields } from '../../platform
 import { plural } from '../../platform/text.js';
 import { AnswerReader, estimateTokens } from './answer-reader.js';
 import type { ModelApi, Route } from './apis/api.js';
+import { findStopCause } from './early-stops.js';
 import type { ProviderAccess } from './provider.js';
 import type { ModelRule } from './request-rules.js';
 import type { Allowance, Cost, Spending, UsageMeter } from './usage-meter.js';
@@ -40,6 +41,8 @@ interface ForwardContext {
     body: Fields;
     /** True when the gateway asks for a stream's token usage, which the agent did not ask for. */
     addsUsage: boolean;
+    /** Whether a server that counted this many tokens must have dropped part of the prompt. */
+    isCut(tokens: number): boolean;
   };
   response: ServerResponse;
   /** Aborts when the agent hangs up. */
@@ -57,6 +60,8 @@ interface Fault {
   kind: 'retryable' | 'passed-on' | 'fatal' | 'refused' | 'usage-refused';
   message: string;
   retryAfter?: string;
+  /** All that the provider said, which may ask for a pause. */
+  text?: string;
 }
 
 export async function forwardRequest(context: ForwardContext): Promise<void> {
@@ -80,7 +85,9 @@ export async function forwardRequest(context: ForwardContext): Promise<void> {
       return;
     }
 
-    const pause = fault.kind === 'retryable' ? secondsToWait(tries, fault.retryAfter) : 0;
+    const asked = findPauseInText(fault.text ?? '');
+    const pause =
+      fault.kind === 'retryable' ? Math.max(secondsToWait(tries, fault.retryAfter), asked) : 0;
     const failures = fault.kind === 'passed-on' ? ++meter.faultsPassedOn : tries;
     if (fault.kind === 'fatal' || failures > access.retries || pause > longestWaitSeconds) {
       finish(message);
@@ -90,8 +97,12 @@ export async function forwardRequest(context: ForwardContext): Promise<void> {
       return;
     }
     finish(message, pause);
-    if (fault.kind === 'passed-on') return;
-    await sleep(pause * 1000, undefined, { signal }).catch(() => undefined);
+    if (fault.kind === 'passed-on') {
+      meter.awaitRetry();
+      return;
+    }
+    // An agent that hangs up during the pause has given up waiting, and may ask again.
+    await sleep(pause * 1000, undefined, { signal }).catch(() => meter.awaitRetry());
   }
 }
 
@@ -191,6 +202,10 @@ async function tryOnce(context: ForwardContext, estimatedInput: number) {
     meter.countAnswer(reader);
     const wrongModel = [...reader.models].map((model) => rule.checkAnswer(model)).find(Boolean);
     if (wrongModel) fault = { kind: 'fatal', message: wrongModel };
+    else if (reader.isComplete && request.isCut(reader.inputTokens)) {
+      const message = `dropped part of the prompt, and counted only ${reader.inputTokens} tokens. Give the model a larger context on that server`;
+      fault = { kind: 'fatal', message };
+    }
   }
   const tokens = isBilled ? (reader?.countTokens(estimatedInput) ?? estimatedInput) : 0;
   return { fault, spending: { tokens, uncounted: reader?.isUncounted ?? false } };
@@ -241,8 +256,19 @@ async function sendUpstream({ access, request }: ForwardContext, signal: AbortSi
   return answer.setEncoding('utf8');
 }
 
-/** Relays a stream by whole lines, so that a key that the provider echoes cannot pass in halves. */
-async function relayStream(context: ForwardContext, answer: IncomingMessage, reader: AnswerReader) {
+/** An error inside a stream has no status. With these words, another try would fail too. */
+const lastingError = /invalid_(request|prompt|argument)|insufficient_quota|"code":"?40[0-4]\b/i;
+
+/**
+ * Relays a stream by whole lines, so that a key that the provider echoes cannot pass in halves. A
+ * rate limit often comes just after a stream has opened. So the opening is held back for a while,
+ * during which the gateway can still try again without the agent's noticing.
+ */
+async function relayStream(
+  context: ForwardContext,
+  answer: IncomingMessage,
+  reader: AnswerReader,
+): Promise<Fault | undefined> {
   const { access, meter, request, response } = context;
   // A model may think for a long time behind keep-alives, but they must not go on forever.
   const seconds = 3 * access.timeout_seconds;
@@ -251,7 +277,8 @@ async function relayStream(context: ForwardContext, answer: IncomingMessage, rea
   }, seconds * 1000);
   answer.on('close', () => clearTimeout(stallTimer));
 
-  response.writeHead(200, cleanHeaders(answer.headers, access.key)).flushHeaders();
+  const holdUntil = performance.now() + (access.timeout_seconds * 1000) / 10;
+  let unsent = '';
   let partialLine = '';
   for await (const chunk of answer as AsyncIterable<string>) {
     const end = chunk.lastIndexOf('\n') + 1;
@@ -263,7 +290,18 @@ async function relayStream(context: ForwardContext, answer: IncomingMessage, rea
     partialLine = chunk.slice(end);
     const eventsBefore = reader.eventCount;
     reader.feed(lines);
-    response.write(request.addsUsage ? withoutUsageChunk(lines) : lines);
+    unsent += request.addsUsage ? withoutUsageChunk(lines) : lines;
+    const { error, hasBegun } = reader;
+    if (!response.headersSent) {
+      if (error && !hasBegun && !lastingError.test(error) && !findStopCause(error)) {
+        const retryAfter = answer.headers['retry-after'];
+        return { ...describeStreamError(error, access), kind: 'retryable', retryAfter };
+      }
+      if (!error && !hasBegun && performance.now() < holdUntil) continue;
+      response.writeHead(200, cleanHeaders(answer.headers, access.key));
+    }
+    response.write(unsent);
+    unsent = '';
     if (reader.eventCount > eventsBefore) {
       stallTimer.refresh();
       meter.noteActivity();
@@ -282,16 +320,25 @@ function withoutUsageChunk(lines: string): string {
 }
 
 /** Ends the agent's side of a stream, and returns the fault that the stream reported, if any. */
-function endStream({ access, meter, response }: ForwardContext, error?: string): Fault | undefined {
-  response.end();
-  if (!error || hasFilledContext(meter, error)) return undefined;
-  const message = `failed in its stream: ${quoteServerText(error, access.key)}`;
-  return { kind: 'passed-on', message };
+function endStream(context: ForwardContext, error?: string): Fault | undefined {
+  context.response.end();
+  if (!error || noteEarlyStop(context, error)) return undefined;
+  return { ...describeStreamError(error, context.access), kind: 'passed-on' };
 }
 
-/** A full context is the agent's own doing, unless its first request is already too long. */
-function hasFilledContext(meter: UsageMeter, error = ''): boolean {
-  return meter.tokens.requests > 0 && isContextOverflow(error);
+function describeStreamError(text: string, { key }: ProviderAccess) {
+  return { message: `failed in its stream: ${quoteServerText(text, key)}`, text };
+}
+
+/**
+ * Notes an error that the agent brought about, such as a full context, and returns true for one.
+ * Before the first answer the agent has done nothing, so the fault is in the set-up.
+ */
+function noteEarlyStop({ access, meter }: ForwardContext, error = '', status?: number): boolean {
+  const cause = findStopCause(error, status);
+  if (!cause || !meter.tokens.requests) return false;
+  meter.noteEnding({ cause, detail: quoteServerText(error, access.key) });
+  return true;
 }
 
 /** Relays an answer that is not a stream, unless the gateway will retry it or give up. */
@@ -303,11 +350,13 @@ async function relayBody(
   const { access, meter, request, response } = context;
   const { statusCode: status = 0, headers } = answer;
   const body = withoutKey(await text(answer), access.key);
-  const relay = () => response.writeHead(status, cleanHeaders(headers, access.key)).end(body);
+  const relay = (as = status) =>
+    response.writeHead(as, cleanHeaders(headers, access.key)).end(body);
   const toFault = (kind: Fault['kind']): Fault => ({
     kind,
     message: `answered ${status}: ${quoteServerText(body, access.key)}`,
     retryAfter: headers['retry-after'],
+    text: body,
   });
 
   if (request.isAuxiliary) {
@@ -317,9 +366,14 @@ async function relayBody(
   }
   if (status === 200) {
     reader.feed(body);
-    if (!reader.isComplete && !hasFilledContext(meter, reader.error)) return toFault('retryable');
+    if (!reader.isComplete && !noteEarlyStop(context, reader.error)) return toFault('retryable');
     relay();
     return undefined;
+  }
+  if (findStopCause(body, status)) {
+    // With any other status, the agent would send the same request again or blame its key.
+    relay(status === 413 ? 413 : 400);
+    return noteEarlyStop(context, body, status) ? undefined : toFault('refused');
   }
   // Gemini answers a wrong key with a 400.
   if (status === 401 || status === 403 || body.includes('"API_KEY_INVALID"')) {
@@ -334,5 +388,6 @@ async function relayBody(
   if (isRetryable(status)) return toFault('retryable');
   if (status < 400 || status === 402) return toFault('fatal');
   relay();
-  return hasFilledContext(meter, body) ? undefined : toFault('refused');
+  // A full context stays the cause if the server lacks the route that would compact it.
+  return meter.isContextFull && status === 404 ? undefined : toFault('refused');
 }

@@ -12,7 +12,8 @@ import { asFields, parseFields, type Fields } from '../../platform/json-lines.js
 import { MiB } from '../../platform/text-file.js';
 import { modelApis } from './apis/built-in.js';
 import { forwardRequest } from './forward.js';
-import type { ProviderAccess } from './provider.js';
+import { PromptWatch } from './prompt-watch.js';
+import { isVendorEndpoint, type ProviderAccess } from './provider.js';
 import { findBlockReason, ModelRule } from './request-rules.js';
 import { UsageMeter, type Allowance } from './usage-meter.js';
 
@@ -44,6 +45,7 @@ export class Gateway {
   private modelRequests = 0;
   private refusals = 0;
   private readonly rule: ModelRule;
+  private readonly prompts = new PromptWatch();
   private readonly pending = new Set<Promise<void>>();
   private readonly sockets = new Set<Duplex>();
   private readonly server = createServer((request, response) => {
@@ -119,6 +121,7 @@ export class Gateway {
     }
 
     if (isForModel) this.firstRequest ??= body;
+    if (isForModel) meter.noteRequest();
     const hangUp = new AbortController();
     response.on('close', () => {
       if (!response.writableEnded) hangUp.abort();
@@ -129,6 +132,9 @@ export class Gateway {
       headers,
       body: route.model || body.model ? body : { ...body, model: rule.model },
       addsUsage: hidesUsage && !asFields(body.stream_options).include_usage,
+      // The vendors' own servers refuse a prompt that does not fit.
+      isCut: (tokens: number) =>
+        !isVendorEndpoint(access) && this.prompts.isCut(body, messages, tokens),
     };
     const context = {
       access,

@@ -1,9 +1,11 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Tokens } from '../../dataset/schemas/record.js';
+import { longestWaitSeconds } from '../../models/http.js';
 import { clip } from '../../platform/text.js';
 import type { AnswerReader } from './answer-reader.js';
 import { CallLog } from './call-log.js';
+import { stopMessages, type EarlyStop } from './early-stops.js';
 
 /**
  * Lets an episode's gateway draw on the token budget of its run. Arguments and results are plain
@@ -41,7 +43,8 @@ export const maxLostSeconds = 3600;
 /** A shorter wait for the budget is only the time that asking takes, and is not counted as lost. */
 const minWaitSeconds = 0.05;
 
-const maxBlockReasons = 5;
+/** A record lists at most this many blocked requests, and as many early stops. */
+const maxListed = 5;
 
 const nowInSeconds = (): number => performance.now() / 1000;
 
@@ -61,6 +64,12 @@ export class UsageMeter {
   isOverBudget = false;
   /** The first few reasons for which the gateway blocked requests. */
   readonly blockReasons = new Set<string>();
+  /** The first few answers that the provider cut short or refused. */
+  readonly earlyStops: string[] = [];
+  /** The last early stop, unless a whole answer has followed it. */
+  lastStop?: string;
+  /** True from a full context until the next answer. */
+  isContextFull = false;
 
   // These four describe the latest requests, and are reset when the provider handles a request.
   /** The provider's last fault, such as a 500 or a cut stream. */
@@ -98,7 +107,17 @@ export class UsageMeter {
     this.events.emit('activity');
   }
 
-  /** Stops the agent's clock while its request waits for room in the budget. */
+  /** After a fault has reached the agent, its clock stops while it waits to ask again. */
+  awaitRetry(): void {
+    const signal = AbortSignal.timeout(longestWaitSeconds * 1000);
+    void this.withClockStopped(once(this.events, 'request', { signal }).catch(() => undefined));
+  }
+
+  noteRequest(): void {
+    this.events.emit('request');
+  }
+
+  /** Stops the agent's clock during a wait that is not its own, as for room in the budget. */
   async withClockStopped<T>(wait: Promise<T>): Promise<T> {
     const start = nowInSeconds();
     const finish = this.startRequest();
@@ -110,7 +129,9 @@ export class UsageMeter {
     }
   }
 
-  countAnswer({ usage, inputTokens, isComplete, isUncounted, models }: AnswerReader): void {
+  countAnswer(answer: AnswerReader): void {
+    const { usage, inputTokens, isComplete, isUncounted, models, earlyStop } = answer;
+    if (isComplete) this.noteEnding(earlyStop);
     this.tokens.input += inputTokens;
     this.tokens.cached += usage.cached ?? 0;
     this.tokens.output += usage.output ?? 0;
@@ -120,10 +141,20 @@ export class UsageMeter {
     for (const model of models) this.models.add(model);
   }
 
+  /** Notes how the next answer ended: early, or whole if there is no `stop`. */
+  noteEnding(stop?: EarlyStop): void {
+    this.isContextFull = stop?.cause === 'context';
+    this.lastStop = stop && `${stopMessages[stop.cause]}: ${clip(stop.detail, 300)}`;
+    if (this.lastStop && this.earlyStops.length < maxListed) {
+      this.earlyStops.push(`answer ${this.tokens.requests + 1}: ${this.lastStop}`);
+    }
+  }
+
   noteBlocked(reason: string): void {
     const clipped = clip(reason, 300);
-    this.lastBlock = `the gateway refused a request: ${clipped}`;
-    if (this.blockReasons.size < maxBlockReasons) this.blockReasons.add(clipped);
+    // A full context stays the cause if the agent then asks another model for a summary.
+    if (!this.isContextFull) this.lastBlock = `the gateway refused a request: ${clipped}`;
+    if (this.blockReasons.size < maxListed) this.blockReasons.add(clipped);
   }
 
   /** Notes that the provider is working: it answered a request, or refused it as invalid. */

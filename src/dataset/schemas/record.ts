@@ -154,6 +154,11 @@ export const recordSchema = LenientFile('record.json', {
   evidence_seen_by: Type.Optional(OneOf(['instruction', 'quote', 'path'])),
   gaps: Type.Optional(Strings('What the trajectory lacks.')),
   refused_requests: Type.Optional(Strings("The gateway's first reasons for refusing the agent.")),
+  early_stops: Type.Optional(
+    Strings(
+      'The first answers that ended at a full context, at the limit on output tokens, or in a refusal.',
+    ),
+  ),
   failed_attempts: Type.Optional(
     List(failedAttempt, 'Earlier tries, lost to infrastructure errors.'),
   ),

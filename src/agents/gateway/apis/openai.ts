@@ -17,6 +17,14 @@ const routes = new Map<string, Omit<Route, 'path'>>([
   ['/v1/chat/completions', { hidesUsage: true }],
 ]);
 
+/** With these reasons, a server ends an answer that it failed to finish. */
+const failureReasons: unknown[] = [
+  'error',
+  'abort',
+  'insufficient_system_resource',
+  'network_error',
+];
+
 export const openai: ModelApi = {
   vendor: {
     key: { endpoint: 'https://api.openai.com/v1', key_env: 'OPENAI_API_KEY' },
@@ -58,7 +66,7 @@ export const openai: ModelApi = {
     if (items.length) content.text = '';
     for (const item of items) addResponsesItem(item, content);
 
-    const failedChoice = choices.find((choice) => choice.finish_reason === 'error');
+    const failedChoice = choices.find((choice) => failureReasons.includes(choice.finish_reason));
     const isLast =
       event.type === 'response.completed' ||
       event.type === 'response.incomplete' ||
