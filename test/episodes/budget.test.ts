@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { Budget } from '../../src/episodes/budget.js';
@@ -49,7 +50,8 @@ test('the budget cuts episodes that run side by side, and a resume plays them ag
 test('of many requests at once, only the last goes beyond the budget', async () => {
   const { ask, meter, requests, budget } = await startGatewayWithBudget(2.5 * perRequest);
   for (let n = 0; n < 20; n++) ask({ body: { max_tokens: 1 } }).catch(() => undefined);
-  await expect.poll(() => meter.isOverBudget).toBe(true);
+  await once(meter.giveUpSignal, 'abort');
+  expect(meter.isOverBudget).toBe(true);
   expect([requests.length, budget.spent]).toEqual([3, 3 * perRequest]);
 });
 
