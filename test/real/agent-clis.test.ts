@@ -57,6 +57,7 @@ test.for(['docker', 'bwrap'])(
     expect(data, stderr).toMatchObject({ episodes: 6, statuses: { completed: 6 } });
     expect(provider.requests).toHaveLength(3 + 6 * solvingScript.length);
 
+    let recordedInput = 0;
     for (const agent of ['sonnet', 'sol', 'plain']) {
       for (const variant of ['plus', 'minus']) {
         const { record, text, folder } = readStoredEpisode(root, agent, `${pair}/${variant}-1`);
@@ -70,12 +71,12 @@ test.for(['docker', 'bwrap'])(
           processes: [],
           gaps: [],
           tokens: {
-            input: provider.requests.reduce((total, { input }) => total + input, 0),
             output: 4 * usage.output,
             cached: 4 * usage.cached,
           },
           sandbox: { kind: sandbox, limits: { memory_mb: 3072 } },
         });
+        recordedInput += record.tokens.input;
         expect(record.memory.peak_mb).toBeGreaterThan(10);
         expect(readdirSync(`${folder}/logs`)).toEqual(['harness', 'stderr.log', 'stdout.log']);
         expectValidAtif(JSON.parse(text('trajectory.json')));
@@ -99,6 +100,8 @@ test.for(['docker', 'bwrap'])(
       }
     }
 
+    const afterPreflight = provider.requests.slice(3);
+    expect(recordedInput).toBe(afterPreflight.reduce((total, { input }) => total + input, 0));
     const sent = (model) => provider.requests.findLast(({ body }) => body.model === model);
     expect(sent(claude.model)).toMatchObject({
       headers: { 'x-api-key': dummyKey },
@@ -168,7 +171,9 @@ describe('the preflight', { timeout: 300_000 }, () => {
       `{"error":{"message":"${refusedField}: Extra inputs are not permitted"}}`,
     );
     const fault = (n) =>
-      refusedField && provider.requests[n - 1].raw.includes(`"${refusedField}":`) && refusal;
+      refusedField &&
+      provider.requests[n - 1].raw.includes(`"${refusedField.split('.').at(-1)}":`) &&
+      refusal;
     const provider = await providerServer([{ say: 'OK' }], { fault });
     const root = withAgents({ a: withProvider(provider, agent) });
     const { stderr } = await runAgents(root, 'bwrap', 'a');
@@ -196,11 +201,11 @@ describe('the preflight', { timeout: 300_000 }, () => {
     expect(requests[0].body.reasoning?.effort).toBeUndefined();
   });
 
-  test('lets Claude Code drop a feature that a server refuses, but not the effort', async (context) => {
+  test('lets Claude Code drop a feature that a server refuses, and reports other refusals', async (context) => {
     const { root } = await start(context, claude, 'defer_loading');
     expect(readStoredEpisode(root, 'a').record.status).toBe('completed');
-    const { stderr } = await start(context, claude, 'effort');
-    expect(stderr).toContain('sends no effort');
+    const { stderr } = await start(context, claude, 'output_config.effort');
+    expect(stderr).toMatch(/failed its preflight.*effort: Extra inputs/);
   });
 });
 

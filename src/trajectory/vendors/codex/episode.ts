@@ -16,6 +16,7 @@ import {
 } from '../../trajectory.js';
 import { planRequest } from './actions.js';
 import { alignCommands, type StdoutCommand } from './align.js';
+import { missingOutputNotice } from './output.js';
 import { groupIntoSteps, readStdout, type CodexStdout, type StdoutItem } from './stdout.js';
 import { buildSteps } from './steps.js';
 import { CodexThread, type ThreadEntry } from './thread.js';
@@ -159,7 +160,11 @@ export function readCodexGatewayCalls(gatewayCalls: GatewayCall[], logged: ToolC
     const calls = steps[index]?.calls ?? [];
     const isIntact =
       loggedScripts.has(id) && (tool !== 'exec' || loggedScripts.get(id) === input.input);
-    return isIntact ? calls.filter(({ command }) => command) : calls.map(addPatchedPaths);
+    if (!isIntact) return calls.map(addPatchedPaths);
+    // The notice must not replace the logged output of a command that printed nothing.
+    return calls
+      .filter(({ command }) => command)
+      .map((call) => (call.output === missingOutputNotice ? { ...call, output: '' } : call));
   });
 }
 
