@@ -300,6 +300,37 @@ describe.for([claude, codexAgent])('$harness', { timeout: 300_000 }, (agent) => 
     expect(record.gaps).toEqual([]);
   });
 
+  const failAfter =
+    (count, code, message) =>
+    (response, { events }) => {
+      const error = { type: code, code, message };
+      const last =
+        agent === codexAgent
+          ? { type: 'response.failed', response: { error } }
+          : { type: 'error', error };
+      response.writeHead(200, streaming).end(sse([...events.slice(0, count), last]));
+    };
+
+  test("the CLI's wait after a rate limit inside a stream is not its time", async (context) => {
+    const limited = failAfter(2, 'rate_limit_exceeded', 'Please try again in 2s.');
+    const { record } = await play(context, [...firstTurns, { say: 'Done.' }], {
+      fault: (n) => n === 2 && limited,
+    });
+    expect(record).toMatchObject({ status: 'completed', reply: 'Done.', gaps: [] });
+    // Claude Code asks again at once.
+    if (agent === codexAgent) expect(record.time.lost_seconds).toBeGreaterThan(1.9);
+  });
+
+  test('a full context, with any status, is the failure of the agent', async (context) => {
+    const full = respond(500, '{"error":{"message":"Input is too long for requested model."}}');
+    const { record } = await play(context, firstTurns, { fault: (n) => n > 2 && full });
+    expect(record).toMatchObject({
+      status: 'agent-error',
+      error: expect.stringContaining('its context was full'),
+      oracle: { passed: true },
+    });
+  });
+
   const greet = 'bash test/greet.sh';
 
   test('calls that its CLI rewrites, refuses or computes are in the steps once', async (context) => {

@@ -193,7 +193,8 @@ async function tryOnce(context: ForwardContext, estimatedInput: number) {
       response.destroy();
       fault = { kind: 'passed-on', message: `cut its stream: ${reason}` };
     } else {
-      fault = { kind: 'retryable', message: `did not answer: ${reason}` };
+      const what = reader?.isStream ? 'cut its stream' : 'did not answer';
+      fault = { kind: 'retryable', message: `${what}: ${reason}` };
     }
   }
   signal.removeEventListener('abort', onHangUp);
