@@ -88,6 +88,19 @@ test('lost episodes leave their matches out, and the bounds hold the whole resul
   });
 });
 
+test('a clear interaction is warned of, since the mean effects would hide it', () => {
+  const matrix = score([
+    ...play('a+x', 0),
+    ...play('a+y', 9),
+    ...play('b+x', 9),
+    ...play('b+y', 0),
+  ]);
+  expect(matrix.model_contrasts[0].vr.difference).toBe(0);
+  expect(listMatrixWarnings(matrix)).toEqual([
+    expect.stringMatching(/effect on VR depends on the harness.*\(b − a\) × \(y − x\)/),
+  ]);
+});
+
 test("p is adjusted over a rate's contrasts", () => {
   const { model_contrasts } = score([...play('a+x', 0), ...play('b+x', 1), ...play('c+x', 9)]);
   expect(model_contrasts.map(({ vr }) => vr.p_holm)).toEqual([1, 3 / 2 ** 8, 2 / 2 ** 7]);

@@ -10,13 +10,24 @@ import {
   type MatrixScores,
 } from './contrasts.js';
 
-type Row = Effects & { name: string };
+/** An interaction's two halves have a column each, since a terminal would cut so long a name. */
+type Row = Effects & { name: string; across?: string };
 
 export const nameContrast = ({ baseline, candidate }: Contrast): string =>
   `${candidate} − ${baseline}`;
 
-const nameInteraction = ({ models, harnesses }: InteractionEffects) =>
-  `(${models[1]} − ${models[0]}) × (${harnesses[1]} − ${harnesses[0]})`;
+const toInteractionRow = ({ models, harnesses, ...effects }: InteractionEffects) => ({
+  ...effects,
+  name: `${models[1]} − ${models[0]}`,
+  across: `${harnesses[1]} − ${harnesses[0]}`,
+});
+
+const listNameColumns = (rows: Row[]): Column<Row>[] => [
+  nameColumn('contrast'),
+  ...(rows.some(({ across }) => across)
+    ? [{ title: '× harnesses', kind: 'text', read: (row: Row) => row.across } as const]
+    : []),
+];
 
 function buildGridTable({ models, harnesses, cells }: MatrixScores): ResultTable {
   const rows = matrixRates.flatMap((rate) => models.map((name) => ({ name, rate })));
@@ -79,7 +90,7 @@ function buildRangeTables(rows: Row[]): ResultTable[] {
       return { title: rateTitles[rate], kind: 'interval', read: (row) => row[rate][key] };
     });
     const known = rows.filter((row) => columns.some(({ read }) => read(row)));
-    return buildTable(heading, known, [nameColumn('contrast'), ...columns]);
+    return buildTable(heading, known, [...listNameColumns(known), ...columns]);
   });
 }
 
@@ -88,18 +99,18 @@ export function buildMatrixTables(matrix: MatrixScores | null): ResultTable[] {
   const toRow = (contrast: Contrast) => ({ ...contrast, name: nameContrast(contrast) });
   const models = matrix.model_contrasts.map(toRow);
   const harnesses = matrix.harness_contrasts.map(toRow);
-  const interactions = matrix.interactions.map((row) => ({ ...row, name: nameInteraction(row) }));
+  const interactions = matrix.interactions.map(toInteractionRow);
   const heading = {
     id: 'matrix-interactions',
     title: 'Interaction of model and harness',
-    caption: `(a − b) × (c − d) is the difference a − b in the harness c, less that in the harness d, in points. ${method} ER has no test.`,
+    caption: `The models' difference in the first harness, less their difference in the second, in points. ${method} ER has no test.`,
   };
   const interactionColumns = effectColumns.filter(({ title }) => title !== 'ER p');
   return [
     buildGridTable(matrix),
     buildContrastTable('matrix-models', 'Effect of the model', models, 'harnesses'),
     buildContrastTable('matrix-harnesses', 'Effect of the harness', harnesses, 'models'),
-    buildTable(heading, interactions, [nameColumn('contrast'), ...interactionColumns]),
+    buildTable(heading, interactions, [...listNameColumns(interactions), ...interactionColumns]),
     ...buildRangeTables([...models, ...harnesses, ...interactions]),
   ];
 }
@@ -131,10 +142,13 @@ export function listMatrixWarnings(matrix: MatrixScores | null): string[] {
   if (!matrix) return [];
   const { cells, interactions, left_out, unknown_effort } = matrix;
   const dependent = matrixRates.map((rate) => {
-    const shown = interactions.filter((row) => (row[rate].p_holm ?? 1) <= 0.05);
+    const shown = interactions
+      .filter((row) => (row[rate].p_holm ?? 1) <= 0.05)
+      .map(toInteractionRow)
+      .map(({ name, across }) => `(${name}) × (${across})`);
     return (
       shown.length &&
-      `The model's effect on ${rateTitles[rate]} depends on the harness, so read the grid beside the mean effects: ${listSome(shown.map(nameInteraction))}.`
+      `The model's effect on ${rateTitles[rate]} depends on the harness, so read the grid beside the mean effects: ${listSome(shown)}.`
     );
   });
   return [
