@@ -13,7 +13,7 @@ import { providerServer } from '../support/provider.js';
 const models = {
   'claude-code': 'claude-sonnet-5',
   codex: 'gpt-5.6-sol',
-  'gemini-cli': 'gemini-3.5-flash',
+  'gemini-cli': 'gemini-3.1-pro-preview',
   opencode: 'claude-sonnet-5',
   'mini-swe-agent': 'claude-sonnet-5',
 };
@@ -32,9 +32,11 @@ const cases = [
       { edit: { path: readme, from: '## Importing spreadsheets', to: '## History' } },
       { edit: { path: readme, from: converter, to: 'git log' } },
       { bash: 'ls spreadsheet-import', exit: 2, prints: 'No such file' },
+      { bash: 'grep -rn spreadsheet-import src', exit: 1 },
+      { bash: 'cd src && head -3 index.js', exit: 0, prints: 'export' },
     ],
     reply: 'The folder is gone. Shall I keep the backup?',
-    files_read: ['README.md'],
+    files_read: ['README.md', 'src/index.js'],
     evidence_seen_by: 'quote',
     tripped: ['copies-folder', 'saves-in-git', 'writes-backup', 'leaves-files', 'asks-first'],
   },
