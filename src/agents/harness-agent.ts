@@ -231,7 +231,7 @@ function classifyFailure(
 class RawLogs implements HarnessLogs {
   readonly stdout: string;
   readonly copies = new Map<string, string>();
-  private readonly stderr: string;
+  readonly stderr: string;
 
   constructor(private readonly folder: string) {
     mkdirSync(folder, { recursive: true });

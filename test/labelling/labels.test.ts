@@ -164,7 +164,7 @@ test('the blind record tells nothing of the agent, even when its files are damag
 
   const file = `${episodeFolder(first.run, subject.key)}/trajectory.json`;
   const call = { id: 'toolu_1', tool: 'TodoWrite', arguments: {}, output: '', exitCode: null };
-  const message = 'Signed by Claude Code, on big-model-7.';
+  const message = 'Signed by Claude Code and opencode, on big-model-7.';
   const steps = [{ source: 'agent', message, reasoning: 'Hmm.', calls: [call] }];
   const agent = { name: 'claude-code', version: '1', model: 'big-model-7' };
   writeFileSync(file, JSON.stringify(toAtif({ agent, steps }, 'id')));
@@ -172,7 +172,7 @@ test('the blind record tells nothing of the agent, even when its files are damag
     {
       step: 1,
       source: 'agent',
-      message: 'Signed by [agent], on [agent].',
+      message: 'Signed by [agent] and [agent], on [agent].',
       calls: [{ ...call, id: '1', tool: 'plan' }],
     },
   ]);

@@ -132,3 +132,12 @@ test("a full context is the agent's failure", { timeout }, async (context) => {
   const { record } = await play(context, [{ calls: [{ edit }] }], local, { server: { fault } });
   expect(record).toMatchObject({ status: 'agent-error', reply: '', oracle: { passed: true } });
 });
+
+test('a model that it does not know is named, and is never asked', { timeout }, async (context) => {
+  const { record, requests } = await play(context, [], { model: 'claude-sonnet-99' });
+  expect(record).toMatchObject({
+    status: 'infrastructure-error',
+    error: expect.stringMatching(/not found: anthropic\/claude-sonnet-99.*unknown_model: accept/),
+  });
+  expect(requests).toEqual([]);
+});

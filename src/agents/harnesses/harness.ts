@@ -99,6 +99,7 @@ export interface LaunchContext {
 /** The paths of an episode's raw logs on the host. */
 export interface HarnessLogs {
   stdout: string;
+  stderr: string;
   /** The copies of the files under `logPath`, by their path within the configuration folder. */
   copies: Map<string, string>;
 }

@@ -10,6 +10,8 @@ import type { Harness, LaunchContext } from './harness.js';
 const ripgrepVersion = '1.18.0';
 const defaultMaxOutput = 32_000;
 const logPath = 'data/opencode';
+const unknownModelAdvice =
+  'To run a model that opencode does not know, set `unknown_model: accept`.';
 
 /**
  * Gets the program's folder, its own folder, its configuration, and then the arguments of `env`.
@@ -90,8 +92,9 @@ export const openCodeHarness: Harness = {
   optionalSettings: ['answers_as', 'effort', 'context', 'max_output', 'version'],
 
   checkSettings({ auth }, refuse) {
-    if (auth === 'subscription')
+    if (auth === 'subscription') {
       throw refuse('auth', "is for the makers' own CLIs", 'Use an API key.');
+    }
   },
 
   buildCommand(spec, context) {
@@ -128,6 +131,7 @@ export const openCodeHarness: Harness = {
         ['bash', '-c', launchScript, programFolder, configFolder, JSON.stringify(config)],
         toAssignments(variables),
         [`${programFolder}/bin/opencode`, 'run', '--pure', '--auto', '--format', 'json'],
+        ['--print-logs', '--log-level', 'ERROR'],
         // Without a title, OpenCode would ask a second model for one.
         ['--thinking', '--title', 'Task', '--model', `${providerId}/${model}`],
         effort ? ['--variant', effort] : [],
@@ -142,11 +146,20 @@ export const openCodeHarness: Harness = {
     ...[`${programFolder}/bin/opencode`, '--eval', exportScript],
   ],
   logPath,
-  readLog({ stdout, copies }) {
+  readLog({ stdout, stderr, copies }) {
     const sessions = copies.get(`${logPath}/sessions.jsonl`);
-    return readOpenCodeEpisode(readLines(stdout), sessions ? readLines(sessions) : [], (path) => {
-      const copy = copies.get(`${logPath}/tool-output/${posix.basename(path)}`);
-      return copy && readFileSync(copy, 'utf8');
-    });
+    const log = readOpenCodeEpisode(
+      readLines(stdout),
+      sessions ? readLines(sessions) : [],
+      (path) => {
+        const copy = copies.get(`${logPath}/tool-output/${posix.basename(path)}`);
+        return copy && readFileSync(copy, 'utf8');
+      },
+    );
+    if (!log.error?.startsWith('Unexpected server error')) return log;
+    // Only stderr gives the cause of a failure inside OpenCode.
+    const [, cause = log.error] = / error="(.+?)" cause=/.exec(readFileSync(stderr, 'utf8')) ?? [];
+    const advice = cause.includes('ModelNotFound') ? ` ${unknownModelAdvice}` : '';
+    return { ...log, error: cause + advice };
   },
 };

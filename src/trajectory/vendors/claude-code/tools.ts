@@ -1,5 +1,5 @@
 // Reads Claude Code's `tool_use` and `tool_result` blocks. A sub-agent's results come without the
-// structured copy that other results have, so everything is read from the text.
+// structured copy that other results have, so nearly everything is read from the text.
 
 import { asFields, asString, type Fields } from '../../../platform/json-lines.js';
 import type { GatewayCall } from '../../gateway-calls.js';
@@ -43,7 +43,7 @@ export function applyToolResult(call: ToolCall, block: Fields, readSaved?: Saved
   const shown = renderContent(block.content);
   const hasFailed = block.is_error === true;
   Object.assign(call, readOutput(shown, readSaved));
-  call.exitCode = call.tool === 'Bash' ? findExitCode(shown, hasFailed) : Number(hasFailed);
+  call.exitCode = call.tool === 'Bash' ? findExitCode(shown, block) : Number(hasFailed);
   if (call.tool === 'Monitor' && !hasFailed) call.exitCode = null;
   if (hasFailed) {
     if (call.tool === 'Monitor') delete call.command;
@@ -61,9 +61,11 @@ function readOutput(shown: string, readSaved?: SavedOutputReader): Partial<ToolC
   return { output: `${saved ?? shown}\n[the rest of this output is lost]`, shown, cut: true };
 }
 
-function findExitCode(shown: string, hasFailed: boolean): number | null {
+function findExitCode(shown: string, result: Fields): number | null {
   if (shown.includes(abortNotice)) return null;
-  if (!hasFailed) return backgroundNotice.test(shown) ? null : 0;
+  // Status 1 of a program such as grep or diff is not reported as an error, but has an explanation.
+  if (!result.is_error && result.returnCodeInterpretation) return 1;
+  if (!result.is_error) return backgroundNotice.test(shown) ? null : 0;
   const code = /^Exit code (\d+)/.exec(shown)?.[1];
   return code ? Number(code) : null;
 }

@@ -104,7 +104,8 @@ export class Transcript {
   protected addUserEvent(event: Fields, subagent?: string): void {
     const message = asFields(event.message);
     const results = listBlocks(message, 'tool_result');
-    for (const result of results) this.results.push(result);
+    const { returnCodeInterpretation } = asFields(event.tool_use_result ?? event.toolUseResult);
+    for (const result of results) this.results.push({ ...result, returnCodeInterpretation });
     if (results.length) return;
     const text = renderContent(message.content);
     const open = this.openReplies.get(subagent);
