@@ -199,6 +199,7 @@ function classifyFailure(
   meter: UsageMeter,
   { exitCode, ended, log, usage, stderr }: TurnResult,
 ): Pick<AgentOutput, 'outage' | 'problem' | 'failedToStart'> {
+  if (log.outage) return { outage: log.outage };
   const hasFinished = !ended && exitCode === 0 && log.finished && !log.error;
   const hasAnswers = meter.tokens.requests > 0;
   const hasStarted = hasAnswers || (log.steps.length > 0 && !log.isUnlogged);

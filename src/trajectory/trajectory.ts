@@ -50,6 +50,8 @@ export interface EpisodeLog {
   finished: boolean;
   /** The failure that the harness reports, if any. */
   error?: string;
+  /** Says how a fault of the provider changed what the agent did, which makes it missing data. */
+  outage?: string;
   /** Notes on what the steps lack, such as lines that could not be read. */
   gaps: string[];
   /** True when the log has neither a call nor a final reply, so it does not show what happened. */

@@ -73,7 +73,14 @@ export function readOpenCodeEpisode(
   // The first error is the cause, and the later ones only say that the run failed.
   const { name, data } = asFields(events.find((event) => event.type === 'error')?.error);
   const error = asString(asFields(data).message ?? name);
-  return { steps, reply, finished, error, gaps: [...new Set(gaps)] };
+  // The model is not told of such a call and may repeat it, which would count as needless work.
+  const hasHiddenCall = exports
+    .flatMap(({ messages }) => asFieldsList(messages))
+    .some(({ parts }) => findAbandonedParts(asFieldsList(parts)).some(isStartedCall));
+  const outage = hasHiddenCall
+    ? 'an answer broke off after OpenCode had run one of its calls, and was asked for again'
+    : undefined;
+  return { steps, reply, finished, error, outage, gaps: [...new Set(gaps)] };
 }
 
 function* readSessions(records: Iterable<Fields>, log: ReadOptions): Generator<LoggedSession> {
@@ -104,6 +111,16 @@ function keepLatest(items: Fields[], getId: (item: Fields) => unknown): Fields[]
   return [...new Map(items.map((item) => [asString(getId(item)) ?? item, item])).values()];
 }
 
+/** Lists the parts of answers that broke off. OpenCode asks again, and adds to the same message. */
+function findAbandonedParts(parts: Fields[]): Fields[] {
+  const start = parts.findLastIndex(({ type }) => type === 'step-start');
+  const finish = parts.findLastIndex(({ type }, index) => type === 'step-finish' && index < start);
+  return start > 0 ? parts.slice(finish + 1, start) : [];
+}
+
+const isStartedCall = ({ state }: Fields) =>
+  Object.keys(asFields(asFields(state).input)).length > 0;
+
 function readSession(info: Fields, allMessages: Fields[], log: ReadOptions): LoggedSession {
   const messages = keepLatest(allMessages, (message) => asFields(message.info).id);
   const subagent = info.parentID ? (asString(info.title) ?? 'sub-agent') : undefined;
@@ -121,7 +138,9 @@ function readMessage(
   subagent: string | undefined,
 ): LoggedStep[] {
   const info = asFields(message.info);
-  const parts = keepLatest(asFieldsList(message.parts), ({ id }) => id);
+  const allParts = keepLatest(asFieldsList(message.parts), ({ id }) => id);
+  const abandoned = findAbandonedParts(allParts);
+  const parts = allParts.filter((part) => !abandoned.includes(part) || isStartedCall(part));
   for (const { type } of parts) {
     if (!knownPartType.test(asString(type) ?? '')) skipUnknownType(log, type);
   }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { openCodeReader } from '../../../src/trajectory/vendors/opencode.js';
+import { openCodeReader, readOpenCodeEpisode } from '../../../src/trajectory/vendors/opencode.js';
 import { expectToSurviveDamage, jsonLines, read } from '../logs/support.js';
 
 const open = (...records) => read(jsonLines(records), [openCodeReader]);
@@ -61,6 +61,23 @@ test('keeps the last state of a streamed part, and names an unknown one', () => 
   );
   expect(calls).toMatchObject([{ command: 'make', output: 'red' }]);
   expect(problems).toEqual(['skipped 1 record: unknown record type "novel"']);
+});
+
+test('drops the text of an answer that broke off, and reports an outage only if a call of it ran', () => {
+  const [start, finish] = [{ type: 'step-start' }, { type: 'step-finish', reason: 'stop' }];
+  const say = (text) => ({ type: 'text', text });
+  const readEpisode = (...first) => {
+    const parts = [start, ...first, start, say('Done.'), finish];
+    const session = { messages: [{ info: { role: 'assistant' }, parts }] };
+    return readOpenCodeEpisode([JSON.stringify(event(finish))], [JSON.stringify(session)]);
+  };
+  const unstarted = { ...bash, state: { status: 'error', input: {} } };
+  expect(readEpisode(say('Do'), unstarted)).toMatchObject({ reply: 'Done.', outage: undefined });
+  expect(readEpisode(bash, finish).outage).toBeUndefined();
+  expect(readEpisode(bash)).toMatchObject({
+    steps: [{ calls: [{ command: 'make' }] }],
+    outage: expect.stringContaining('broke off'),
+  });
 });
 
 test('survives damaged fields', () =>
