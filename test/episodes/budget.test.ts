@@ -49,7 +49,7 @@ test('the budget cuts episodes that run side by side, and a resume plays them ag
 
 test('of many requests at once, only the last goes beyond the budget', async () => {
   const { ask, meter, requests, budget } = await startGatewayWithBudget(2.5 * perRequest);
-  for (let n = 0; n < 20; n++) ask({ body: { max_tokens: 1 } }).catch(() => undefined);
+  for (let n = 0; n < 20; n++) ask({ body: { max_output_tokens: 1 } }).catch(() => undefined);
   await once(meter.giveUpSignal, 'abort');
   expect(meter.isOverBudget).toBe(true);
   expect([requests.length, budget.spent]).toEqual([3, 3 * perRequest]);

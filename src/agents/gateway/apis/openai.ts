@@ -77,7 +77,7 @@ export const openai: ModelApi = {
       role: undefined,
     };
     const isRefusal =
-      written.refusal || items.some((item) => listBlocks(item, 'refusal').length > 0);
+      Boolean(written.refusal) || items.some((item) => listBlocks(item, 'refusal').length > 0);
     const reason = asFields(answer.incomplete_details).reason ?? choices[0]?.finish_reason;
     return {
       usage: readUsage(asFields(answer.usage)),
