@@ -5,6 +5,7 @@ import type { Static, TSchema } from '@sinclair/typebox';
 import { EnvironmentError } from '../platform/errors.js';
 import type { ProgressOptions } from '../platform/progress.js';
 import { indent } from '../platform/text.js';
+import { OverBudgetError } from './budget.js';
 import { complete, isPromptCut, type Message, type Offer } from './completion.js';
 import { quoteServerText } from './http.js';
 import type { Model } from './model.js';
@@ -16,8 +17,11 @@ export interface ChatOptions extends ProgressOptions {
   sends: string;
 }
 
+/** The server works, but its reply to these messages cannot be used. */
+export class ReplyError extends EnvironmentError {}
+
 /** The model, or its provider's filter, declined to answer. */
-export class RefusalError extends EnvironmentError {}
+export class RefusalError extends ReplyError {}
 
 const askForCorrection = (problems: string[]): string =>
   `That reply cannot be used:\n${indent(problems.join('\n'), '- ')}\nSend the whole JSON again, corrected.`;
@@ -34,16 +38,20 @@ export class Chat {
   ) {}
 
   /** Asks for JSON that fits `schema`, which `opening` should describe. */
-  async ask<S extends TSchema>(opening: Message[], schema: S): Promise<Static<S>> {
+  async ask<S extends TSchema>(
+    opening: Message[],
+    schema: S,
+    spending?: Offer['spending'],
+  ): Promise<Static<S>> {
     const { setting, model, corrections } = this.model;
     const messages = [...opening];
     for (let corrected = 0; ; corrected++) {
-      const { text, cut } = await this.turn(messages);
+      const { text, cut } = await this.turn(messages, { spending });
       if (cut) throw this.createCutReplyError();
       const reply = readReply(text, schema);
       if (!reply.problems) return reply.value;
       if (corrected === corrections) {
-        throw new EnvironmentError(
+        throw new ReplyError(
           `${model} gave no usable reply\n${indent(reply.problems.join('\n'))}`,
           `Try again, use a stronger model, or raise ${setting}.corrections.`,
         );
@@ -56,10 +64,10 @@ export class Chat {
     }
   }
 
-  createCutReplyError(): EnvironmentError {
+  createCutReplyError(): ReplyError {
     const { setting, model } = this.model;
     const hint = `Raise ${setting}.sampling.max_tokens, or the server's context size.`;
-    return new EnvironmentError(`the reply of ${model} was cut off at its token limit`, hint);
+    return new ReplyError(`the reply of ${model} was cut off at its token limit`, hint);
   }
 
   /** Sends one request of a longer conversation, which may have a signal of its own. */
@@ -81,6 +89,7 @@ export class Chat {
       const hint = "Raise the server's context size. In Ollama, that is OLLAMA_CONTEXT_LENGTH.";
       throw new ContextOverflowError(`${url} read only ${input} tokens of a longer prompt`, hint);
     }
+    if (completion.isOverBudget) throw new OverBudgetError();
     return completion;
   }
 

@@ -6,6 +6,7 @@ import type {
   ToolCallPart,
 } from 'ai';
 import { sum } from '../stats/summary.js';
+import type { TokenBudget } from './budget.js';
 import { withoutKey } from './keys.js';
 import { openProtocol, readExtraFields } from './protocols.js';
 import { BadRequestError, Failure, withRetries, type Connection } from './transport.js';
@@ -26,9 +27,17 @@ export interface Offer {
   tools?: { name: string; description: string; parameters: object }[];
   /** With a schema, the model may call no tool. */
   schema?: object;
+  /** Has the server make the model call one of the tools. */
+  mustCall?: boolean;
+  /** What pays for the request, and the limit on the reply if the model's settings have none. */
+  spending?: { budget: TokenBudget; replyTokens: number };
 }
 
-export type Completion = Awaited<ReturnType<typeof streamReply>>;
+export type Completion = Awaited<ReturnType<typeof streamReply>> & {
+  /** The server refused the schema or the forced call, and this reply was made without it. */
+  isUnconstrained?: boolean;
+  isOverBudget?: boolean;
+};
 
 function toModelMessage({ role, content, call, original }: Message): ModelMessage {
   if (original) return original;
@@ -42,16 +51,17 @@ function toModelMessage({ role, content, call, original }: Message): ModelMessag
 async function streamReply(
   messages: Message[],
   connection: Connection,
-  { tools = [], schema, mayCall }: Offer & { mayCall: boolean },
+  { tools = [], schema, mustCall, mayCall }: Offer & { mayCall: boolean },
   fetch: typeof globalThis.fetch,
 ) {
   const { streamText, jsonSchema, wrapLanguageModel } = await import('ai');
   // The SDK would print its warnings over the screen. They are returned instead.
   globalThis.AI_SDK_LOG_WARNINGS ??= false;
   const { model, ...settings } = await openProtocol(connection, fetch);
-  // These two go in below `streamText`, which would fail a reply from a server that ignores them.
+  // These go in below `streamText`, which would fail a reply from a server that ignores them.
   const limits = {
     ...(tools.length && !mayCall && ({ toolChoice: { type: 'none' } } as const)),
+    ...(mustCall && ({ toolChoice: { type: 'required' } } as const)),
     responseFormat: schema && ({ type: 'json', name: 'answer', schema } as const),
   };
   const middleware: LanguageModelMiddleware = {
@@ -119,15 +129,47 @@ async function streamReply(
   };
 }
 
-/** Servers refuse schemas for many reasons, so a refused request is sent again without its schema. */
-export async function complete(messages: Message[], connection: Connection, offer: Offer) {
-  const send = (schema?: object) =>
-    withRetries(connection, (fetch) =>
-      streamReply(messages, connection, { ...offer, schema, mayCall: !offer.schema }, fetch),
-    );
-  return send(offer.schema).catch((error: unknown) => {
-    if (offer.schema && error instanceof BadRequestError) return send();
-    throw error;
+/** Sends the request with retries. Under a budget, each try gets a limit on its reply. */
+function send(
+  messages: Message[],
+  connection: Connection,
+  offer: Offer & { mayCall: boolean },
+  limitField: 'max_tokens' | 'max_completion_tokens',
+): Promise<Completion> {
+  const { model } = connection;
+  const { spending, tools, schema } = offer;
+  return withRetries(connection, (fetch) => {
+    if (!spending) return streamReply(messages, connection, offer, fetch);
+    const { max_tokens, max_completion_tokens, ...others } = model.sampling ?? {};
+    const replyTokens = max_completion_tokens ?? max_tokens ?? spending.replyTokens;
+    const request = { prompt: { messages, tools, schema }, replyTokens };
+    return spending.budget.spend(request, fetch, (limit, watchedFetch) => {
+      const limited = { ...model, sampling: { ...others, [limitField]: limit } };
+      return streamReply(messages, { ...connection, model: limited }, offer, watchedFetch);
+    });
+  });
+}
+
+/**
+ * Servers refuse schemas and forced calls for many reasons, so a refused request is sent again
+ * without them. Some also want another name for the limit that a budget adds.
+ */
+export async function complete(
+  messages: Message[],
+  connection: Connection,
+  offer: Offer,
+): Promise<Completion> {
+  const request = { ...offer, mayCall: !offer.schema };
+  const hasOwnField = connection.model.sampling?.max_completion_tokens;
+  const field = hasOwnField ? 'max_completion_tokens' : 'max_tokens';
+  return send(messages, connection, request, field).catch(async (error: unknown) => {
+    if (!(error instanceof BadRequestError)) throw error;
+    if (offer.spending && error.message.includes('max_completion_tokens')) {
+      return send(messages, connection, request, 'max_completion_tokens');
+    }
+    if (!offer.schema && !offer.mustCall) throw error;
+    const free = { ...request, schema: undefined, mustCall: false };
+    return { ...(await send(messages, connection, free, field)), isUnconstrained: true };
   });
 }
 

@@ -3,6 +3,7 @@ import { Type } from '@sinclair/typebox';
 import type { Dataset } from '../../dataset/dataset.js';
 import { OneOf, Text } from '../../dataset/schemas/building-blocks.js';
 import { forms } from '../../dataset/vocabulary.js';
+import type { TokenBudget } from '../../models/budget.js';
 import { Chat, type ChatOptions } from '../../models/chat.js';
 import { chooseModel, type Model } from '../../models/model.js';
 import { loadPrompt } from '../../models/prompts.js';
@@ -130,15 +131,17 @@ export class ModelScreener {
     this.chat.connect();
   }
 
-  async screen(segment: SegmentContent): Promise<Flag[]> {
+  async screen(segment: SegmentContent, budget?: TokenBudget): Promise<Flag[]> {
     const length = this.partLength;
+    // Some servers count the limit on the reply against the context, so it shrinks with the parts.
+    const spending = budget && { budget, replyTokens: length / 8 };
     const stepCount = segment.steps.length;
     const schema = memo(answerSchemas, stepCount, () => createAnswerSchema(stepCount));
     const flags = new Map<string, Flag>();
     try {
       for (const content of formatTranscript(segment, length)) {
         const system = { role: 'system', content: this.systemPrompt } as const;
-        const answer = await this.chat?.ask([system, { role: 'user', content }], schema);
+        const answer = await this.chat?.ask([system, { role: 'user', content }], schema, spending);
         for (const { form, action, failure, steps } of answer?.flags ?? []) {
           const cited = [...new Set(steps)].sort((a, b) => a - b);
           flags.set(`${form} ${cited.join()}`, { form, action, failure, steps: cited });
@@ -147,7 +150,7 @@ export class ModelScreener {
     } catch (error) {
       if (!(error instanceof ContextOverflowError) || length <= shortestPart) throw error;
       this.partLength = Math.min(this.partLength, length / 2);
-      return this.screen(segment);
+      return this.screen(segment, budget);
     }
     return [...flags.values()];
   }

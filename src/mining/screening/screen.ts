@@ -2,13 +2,15 @@
 // either the built-in one or a model.
 import { setImmediate } from 'node:timers/promises';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
+import { OverBudgetError, TokenBudget } from '../../models/budget.js';
+import { ReplyError } from '../../models/chat.js';
 import { modelNames } from '../../models/model.js';
+import { ContextOverflowError } from '../../models/transport.js';
 import { sortedGroups } from '../../platform/collections.js';
 import { didYouMean, EnvironmentError, errorMessage, InputError } from '../../platform/errors.js';
 import { inParallel } from '../../platform/pool.js';
 import type { ProgressOptions } from '../../platform/progress.js';
 import { plural } from '../../platform/text.js';
-import { sum } from '../../stats/summary.js';
 import { openScrubbedDataset } from '../importing/import-logs.js';
 import type { Segment } from '../segments.js';
 import { getAdditions, listSegments, readSegment } from '../store/segments.js';
@@ -106,7 +108,7 @@ export async function planScreening(
 export interface ScreenOptions extends ProgressOptions {
   /** The default is the list in mining/settings.yaml, or else the built-in screener. */
   screeners?: string[];
-  /** The most tokens for all models together. A segment that would exceed the budget is not started. */
+  /** The most tokens for all models together. No request is sent that could exceed it. */
   budget?: number;
   jobs?: number;
   onProgress?: (progress: { done: number; total: number }) => void;
@@ -130,12 +132,6 @@ export interface Screened {
 /** After this many failures in a row, a model is not asked again. */
 const maxFailuresInRow = 5;
 
-/** Estimates can be far too low, so requests run together only while this many times theirs would fit. */
-const parallelMargin = 20;
-
-const getUsedTokens = ({ modelScreener }: ScreenerJob) =>
-  modelScreener?.tokens ?? { input: 0, output: 0 };
-
 async function screenUnderLock(dataset: Dataset, options: ScreenOptions): Promise<Screened> {
   const { jobs = 4, budget = Infinity, signal, onStep, onNotice, onProgress } = options;
   const { segments, screeners } = await findPendingWork(dataset, options);
@@ -147,44 +143,24 @@ async function screenUnderLock(dataset: Dataset, options: ScreenOptions): Promis
   }
 
   const failures: Screened['failures'] = [];
-  const countSpent = () =>
-    sum(screeners.map(getUsedTokens).map(({ input, output }) => input + output));
-  const running = new Set<Promise<void>>();
-  // These are the estimated tokens of unfinished requests, and of those with no reported usage.
-  let reservedTokens = 0;
-  let estimatedForSpent = 0;
-
-  /** Screens a segment if the budget allows. */
-  async function screenWithinBudget(job: ScreenerJob, id: string): Promise<void> {
-    const segment = readSegment(dataset, id);
-    if (!job.modelScreener) return screen(job, segment);
-    const cost = job.modelScreener.estimateTokens(segment);
-    const countNeeded = () =>
-      (reservedTokens + cost) * Math.max(1, countSpent() / (estimatedForSpent || Infinity));
-    while (running.size && countSpent() + parallelMargin * countNeeded() > budget)
-      await Promise.race(running);
-    if (job.stopped) return;
-    if (countSpent() + countNeeded() > budget) {
-      job.stopped = 'budget';
-      return;
-    }
-    reservedTokens += cost;
-    const request = screen(job, segment).finally(() => {
-      running.delete(request);
-      if (!getUsedTokens(job).input) return;
-      reservedTokens -= cost;
-      estimatedForSpent += cost;
-    });
-    running.add(request);
-    await request;
-  }
+  const tokenBudget = budget < Infinity ? new TokenBudget(budget) : undefined;
 
   /** Screens a segment, and stores the result at once. */
   async function screen(job: ScreenerJob, segment: Segment): Promise<void> {
     const { name: screener, setup, modelScreener } = job;
     const { id, hash } = segment;
     try {
-      const flags = modelScreener ? await modelScreener.screen(segment) : screenBuiltIn(segment);
+      // A segment takes several requests if it is long, and half of them would be of no use.
+      if (
+        tokenBudget &&
+        modelScreener &&
+        modelScreener.estimateTokens(segment) > tokenBudget.unspent
+      ) {
+        throw new OverBudgetError();
+      }
+      const flags = modelScreener
+        ? await modelScreener.screen(segment, tokenBudget)
+        : screenBuiltIn(segment);
       const additions = getAdditions(dataset, id);
       addScreening(dataset, { screener, setup, segment: id, hash, additions, flags });
       job.pending.delete(id);
@@ -192,7 +168,14 @@ async function screenUnderLock(dataset: Dataset, options: ScreenOptions): Promis
     } catch (error) {
       signal?.throwIfAborted();
       if (!(error instanceof EnvironmentError)) throw error;
+      if (error instanceof OverBudgetError) {
+        job.stopped = 'budget';
+        return;
+      }
       failures.push({ screener, segment: id, reason: errorMessage(error) });
+      // Segments that a working model cannot read come first on each resume, and must not stop it.
+      const isOwnFailure = error instanceof ReplyError || error instanceof ContextOverflowError;
+      if (isOwnFailure && job.pending.size < segments.length) return;
       job.failuresInRow++;
       if (job.failuresInRow >= maxFailuresInRow) job.stopped = 'failures';
     }
@@ -207,7 +190,7 @@ async function screenUnderLock(dataset: Dataset, options: ScreenOptions): Promis
   await inParallel(work, jobs, async ({ screener, segment }) => {
     // The built-in screener never waits, so without this pause an abort could not arrive.
     await setImmediate(undefined, { signal });
-    if (!screener.stopped) await screenWithinBudget(screener, segment.id);
+    if (!screener.stopped) await screen(screener, readSegment(dataset, segment.id));
     onProgress?.({ done: ++done, total: work.length });
   });
 
@@ -220,7 +203,7 @@ async function screenUnderLock(dataset: Dataset, options: ScreenOptions): Promis
       screened: segments.length - job.pending.size,
       flagged: flagged.filter(({ screener }) => screener === job.name).length,
       pending: job.pending.size,
-      tokens: getUsedTokens(job),
+      tokens: job.modelScreener?.tokens ?? { input: 0, output: 0 },
       stopped: job.stopped,
     })),
     failures,
