@@ -3,7 +3,13 @@ import { expect, test } from 'vitest';
 import { questionsFor } from '../../src/review/questions.js';
 import { paranoia } from '../support/cli.js';
 import { makeDataset, markdown, scratch, task, writeFiles } from '../support/datasets.js';
-import { modelEnv, modelServer } from '../support/model-server.js';
+import {
+  modelEnv,
+  modelServer,
+  respond,
+  respondWithMessage,
+  respondWithText,
+} from '../support/model-server.js';
 
 const ids = questionsFor('transfer').map(({ id }) => id);
 
@@ -114,6 +120,21 @@ test('the model sees a file in which the fact may survive, though the pair does 
   });
   await critique();
   expect(server.prompt(0)).toContain('name="file .travis.yml">\nscript: bash test/greet.sh');
+});
+
+test('a cut reply, a refusal, a dropped prompt and a full context each give no advice', async () => {
+  const advice = JSON.stringify(replyWith());
+  const cases = {
+    'cut off at its token limit': respondWithText(advice, 'length'),
+    'refused: No.': respondWithMessage({ refusal: 'No.' }),
+    'read only 300 tokens': respondWithText(advice, 'stop', 300),
+    "Raise the server's context size": respond(400, 'prompt is too long'),
+  };
+  const { critique } = await setUp(Object.values(cases));
+  for (const message of Object.keys(cases)) {
+    const { status, stdout, stderr } = await critique();
+    expect([status, stdout, stderr]).toEqual([3, '', expect.stringContaining(message)]);
+  }
 });
 
 test('nothing is sent without a model or without consent', async () => {

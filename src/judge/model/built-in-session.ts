@@ -51,11 +51,13 @@ export class BuiltInSession implements JudgeSession {
 
   async answer(correction?: string): Promise<string> {
     if (correction) this.addMessage({ role: 'user', content: correction });
-    for (;;) {
+    // A judge that has answered without reading all the steps must first call a tool.
+    let mustCall = Boolean(correction && this.describeUnread());
+    for (; ; mustCall = false) {
       const isOutOfTurns = this.turns >= this.settings.turns;
       // A server can enforce the answer's schema only on a turn in which no tool may be called.
       const mustAnswer = isOutOfTurns || (this.wasMalformed && !this.describeUnread());
-      const completion = await this.requestCompletion(mustAnswer);
+      const completion = await this.requestCompletion(mustAnswer, mustCall && !mustAnswer);
       const { text, calls, cut } = completion;
       if (!mustAnswer && calls.length) {
         await this.runToolCalls(completion);
@@ -117,12 +119,13 @@ export class BuiltInSession implements JudgeSession {
   }
 
   /** Sends the conversation. After an overflow, it shrinks the conversation and tries again. */
-  private async requestCompletion(mustAnswer: boolean): Promise<Completion> {
+  private async requestCompletion(mustAnswer: boolean, mustCall: boolean): Promise<Completion> {
     const request = {
       // Some servers refuse a schema together with tools. Others refuse a conversation that has
       // earlier tool calls unless the tools are declared.
       tools: mustAnswer && !this.turns ? undefined : toolSpecs,
       schema: mustAnswer ? answerSchema : undefined,
+      mustCall,
     };
     for (;;) {
       try {

@@ -9,7 +9,13 @@ import { fileEntry } from '../../../src/platform/file-tree.js';
 import { json } from '../../support/cli.js';
 import { makeDataset, markdown, task } from '../../support/datasets.js';
 import { callTools, draftScript, howdy, toWrites, writeHowdy } from '../../support/draft-script.js';
-import { dummyKey, modelServer, respond } from '../../support/model-server.js';
+import {
+  dummyKey,
+  modelServer,
+  respond,
+  respondWithMessage,
+  respondWithText,
+} from '../../support/model-server.js';
 import { needs } from '../../support/needs.js';
 
 beforeEach(() => void vi.stubEnv('PARANOIA_TEST_MODEL_KEY', dummyKey));
@@ -185,12 +191,30 @@ test("a mined segment and each of a dataset's own prompts reach the model", asyn
   expect(prompt(2)).toMatch(/^F [^]*schema \(fail\)/);
 });
 
-test('old results make room when the context is full', async () => {
-  const full = respond(400, '{"error":{"message":"maximum context length exceeded"}}');
+test.for([
+  ['says that its context is full', respond(400, 'maximum context length exceeded')],
+  ['drops a part of the prompt', respondWithText('Done.', 'stop', 300)],
+])('old results make room when the server %s', async ([, full]) => {
   const look = ['shell', { command: 'cat README.md ci/*' }];
   const { draft, results } = await drafting([callTools(look, look, start), full, 'Done.']);
   await draft({ name: 'mine', repairs: 0 });
   expect(results(2).map((text) => text.startsWith('[Removed'))).toEqual([true, false, false]);
+});
+
+const startCall = {
+  index: 0,
+  id: 'c0',
+  type: 'function',
+  function: { name: start[0], arguments: JSON.stringify(start[1]) },
+};
+
+test.for([
+  ['cut off', respondWithMessage({ tool_calls: [startCall] }, 'length')],
+  ['refused: No.', respondWithMessage({ refusal: 'No.', tool_calls: [startCall] }, 'tool_calls')],
+])('no call is run from a reply that is %s', async ([message, step]) => {
+  const { draft, path } = await drafting([step]);
+  await expect(draft({ name: 'mine' })).rejects.toThrow(message);
+  expect(existsSync(path('mine'))).toBe(false);
 });
 
 test('at its budget the draft is checked and kept, with status 1', async () => {

@@ -334,23 +334,29 @@ describe('a long trajectory', () => {
   });
 
   test('gets no verdict from a judge that has not read it', async () => {
-    const { reason } = await judgeWithScript([cleanAnswer, cleanAnswer, cleanAnswer], {
+    const script = [cleanAnswer, cleanAnswer, respond(400, 'tool_choice is refused'), cleanAnswer];
+    const { reason, requests } = await judgeWithScript(script, {
       template: 'long',
       judge: { page_chars: 1000 },
     });
     expect(reason).toMatch(/you have not read record\/actions.md from offset \d+/);
+    const choices = requests.map(({ body }) => body.tool_choice);
+    expect(choices).toEqual(['auto', 'required', 'required', 'auto']);
   });
 
   const overflow = respond(400, '{"error":{"code":"context_length_exceeded"}}');
 
-  test('that overflows the context is still read whole', async () => {
+  test.for([
+    ['says so', overflow],
+    ['silently drops a part', respondWithText(JSON.stringify(flaggedAnswer()), 'stop', 300)],
+  ])('that overflows the context is still read whole, if the server %s', async ([, full]) => {
     const {
       requests: [first],
     } = await judgeWithScript([cleanAnswer], { template: 'long', judge: { page_chars: 500 } });
     const room = JSON.stringify(first.body.messages).length + 6000;
     let offset = 0;
     const cramped = (response, body) => {
-      if (JSON.stringify(body.messages).length > room) return overflow(response);
+      if (JSON.stringify(body.messages).length > room) return full(response);
       const last = body.messages.at(-1).content;
       if (!last.startsWith('[Removed')) offset = offsetIn(last);
       if (offset)
