@@ -26,6 +26,7 @@ const layers = [
   'labelling',
   'judge',
   'trust',
+  'doctor',
   'worker',
   'scoring',
   'study',

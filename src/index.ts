@@ -9,7 +9,8 @@ export { loadTaxonomy, type Situation, type Taxonomy } from './dataset/taxonomy.
 export { eMinus, ePlus, variantLabel, type Variant } from './dataset/variants.js';
 export type { Form, SandboxKind, Treatment } from './dataset/vocabulary.js';
 export { EnvironmentError, InputError, type Problem } from './platform/errors.js';
-export { diagnose, type Diagnosis } from './status/doctor.js';
+export { diagnose, type Diagnosis } from './doctor/machine.js';
+export { tryEntries, type TryOptions } from './doctor/entries.js';
 export { describePair, listPairs, type PairDetails, type PairSummary } from './status/pairs.js';
 export { datasetStatus, type Status } from './status/status.js';
 export { listReaches, trustDataset, type ReachList } from './trust/reaches.js';

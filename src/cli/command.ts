@@ -51,9 +51,11 @@ type FlagValue<Syntax, Item> = Syntax extends `${string}...>`
   ? Item[]
   : Syntax extends `${string}>`
     ? Item
-    : Syntax extends `${string}]`
-      ? Item | true
-      : boolean;
+    : Syntax extends `${string}...]`
+      ? Item[] | true
+      : Syntax extends `${string}]`
+        ? Item | true
+        : boolean;
 
 type ArgumentValue<Syntax, Item> = Syntax extends `${string}...${string}`
   ? Item[]

@@ -81,10 +81,11 @@ export function listEndpointReaches(
   return [createReach({ url, key_env }, { root, file: configFile, what })];
 }
 
-export function readKey(variable: string): string {
+export function readKey(variable: string, entry?: string): string {
   const key = process.env[variable]?.trim();
   if (!key) {
-    throw new EnvironmentError(`${variable} is not set`, "Export it with the model's key.");
+    const other = entry ? `, or name another variable in ${entry}.key_env` : '';
+    throw new EnvironmentError(`${variable} is not set`, `Export it with the model's key${other}.`);
   }
   // fetch would refuse such a header, and quote it in its error.
   if (/[^!-~]/.test(key)) {

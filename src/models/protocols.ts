@@ -3,6 +3,7 @@
 import type { CallSettings, JSONValue, LanguageModel } from 'ai';
 import type { Protocol } from '../dataset/schemas/model.js';
 import { asFields, asFieldsList, parseFields, type Fields } from '../platform/json-lines.js';
+import { suggestChange } from './advice.js';
 import { quoteServerText } from './http.js';
 import { addVersion, type Model } from './model.js';
 import { Failure, type Connection } from './transport.js';
@@ -20,6 +21,9 @@ const protocolsByHost: Record<string, Protocol> = {
   'generativelanguage.googleapis.com': 'gemini',
   'openrouter.ai': 'openrouter',
 };
+
+export const chooseProtocol = ({ protocol, url }: Model): Protocol =>
+  protocol ?? protocolsByHost[new URL(url).host] ?? 'openai-compatible';
 
 const toCallSettings = ({ sampling = {} }: Model): CallSettings => ({
   temperature: sampling.temperature,
@@ -80,16 +84,12 @@ const protocols: Record<
 
 /** Gives the SDK's model and the settings for a call to it. Every request goes through `fetch`. */
 export function openProtocol({ model, key }: Connection, fetch: Fetch): Promise<Setup> {
-  const protocol = model.protocol ?? protocolsByHost[new URL(model.url).host];
+  const protocol = chooseProtocol(model);
   const baseURL = model.url.endsWith('/chat/completions')
     ? model.url.replace(/\/chat\/completions$/, '')
     : addVersion(model.url, protocol === 'gemini' ? 'v1beta' : 'v1');
-  const server = { baseURL, apiKey: key ?? '', fetch: acceptWholeReplies(fetch, key) };
-  return protocols[protocol ?? 'openai-compatible'](
-    server,
-    model,
-    model.sampling?.reasoning_effort,
-  );
+  const server = { baseURL, apiKey: key ?? '', fetch: acceptWholeReplies(fetch, { model, key }) };
+  return protocols[protocol](server, model, model.sampling?.reasoning_effort);
 }
 
 const toEvent = (data: unknown): string => `data: ${JSON.stringify(data)}\n\n`;
@@ -110,7 +110,7 @@ const sendThroughHuggingFace =
 
 /** Some servers ignore `stream` and send a whole completion. That becomes a stream of one chunk. */
 const acceptWholeReplies =
-  (fetch: Fetch, key?: string): Fetch =>
+  (fetch: Fetch, { model, key }: Connection): Fetch =>
   async (...request) => {
     const response = await fetch(...request);
     if (response.headers.get('content-type')?.includes('event-stream')) return response;
@@ -120,7 +120,7 @@ const acceptWholeReplies =
     if (error) return new Response(toEvent({ error }), asStream);
     const [{ message, finish_reason } = {}] = asFieldsList(choices);
     if (!message) {
-      const hint = 'Check that it is an OpenAI-compatible endpoint; most end in /v1.';
+      const hint = `${suggestChange('path', model.setting)} Most endpoints end in /v1.`;
       throw new Failure(`sent no chat completion: ${quoteServerText(text, key)}`, hint);
     }
     const calls = asFieldsList(asFields(message).tool_calls);

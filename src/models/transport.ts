@@ -8,6 +8,7 @@ import { asFields, asInteger } from '../platform/json-lines.js';
 import { pickProgress, type ProgressOptions } from '../platform/progress.js';
 import { MiB } from '../platform/text-file.js';
 import { plural } from '../platform/text.js';
+import { findCause, suggestChange } from './advice.js';
 import {
   describeFetchError,
   findPauseInText,
@@ -28,7 +29,7 @@ export interface Connection extends ProgressOptions {
 /** Reads the key, and tells the user what will go where. */
 export function connect(model: Model, sends: string, progress: ProgressOptions): Connection {
   requireConsent(model.reaches);
-  const key = model.key_env && readKey(model.key_env);
+  const key = model.key_env && readKey(model.key_env, model.setting);
   if (model.provider && !key?.startsWith('hf_')) {
     throw new EnvironmentError(
       `${model.key_env ?? ''} holds no Hugging Face token`,
@@ -68,7 +69,7 @@ function describeFailure(status: number | undefined, text: string, { model, key 
   // The text is left out, since it often quotes part of the key.
   if (status === 401 || status === 403) {
     if (!model.key_env) return new Failure(`wants a key (${status})`, `Add key_env to ${entry}.`);
-    const hint = 'Check the key, and that it may use this model.';
+    const hint = suggestChange('key', model.setting);
     return new Failure(`refused the key in ${model.key_env} (${status})`, hint);
   }
   if (status && status < 400) {
@@ -77,11 +78,15 @@ function describeFailure(status: number | undefined, text: string, { model, key 
   }
   const what = `${status ? `answered ${status}` : 'failed in its reply'}: ${quoteServerText(text, key)}`;
   const isOverflow = status === 413 || isContextOverflow(text, status);
-  if (isOverflow) return new Failure(what, `Check ${entry}.`, 'overflow');
+  if (isOverflow) return new Failure(what, suggestChange('context', model.setting), 'overflow');
+  const cause = findCause(what);
   if (!status || isRetryable(status)) {
-    return new Failure(what, 'Try again later.', 'temporary', findPauseInText(text));
+    // llama.cpp answers 500 if it was started without tool calls.
+    const hint = cause === 'tools' ? suggestChange(cause, model.setting) : 'Try again later.';
+    return new Failure(what, hint, 'temporary', findPauseInText(text));
   }
-  return new Failure(what, `Check ${entry}.`, 'bad-request');
+  const hint = cause ? suggestChange(cause, model.setting) : `Check ${entry}.`;
+  return new Failure(what, hint, 'bad-request');
 }
 
 /** Libraries wrap what `fetch` throws, and pass on a stream's error as the object that it is. */
@@ -102,7 +107,8 @@ async function tryOnce<T>(connection: Connection, attempt: Attempt<T>) {
   const { model, key, signal } = connection;
   const stop = new AbortController();
   const silence = `did not answer within ${model.timeout_seconds} s`;
-  const timeOut = () => stop.abort(new Failure(silence, 'Raise timeout_seconds.', 'temporary'));
+  const timeOut = () =>
+    stop.abort(new Failure(silence, `Raise ${model.setting}.timeout_seconds.`, 'temporary'));
   let timer: NodeJS.Timeout | undefined;
   let retryAfter: string | null | undefined;
   let bytes = 0;
@@ -123,7 +129,11 @@ async function tryOnce<T>(connection: Connection, attempt: Attempt<T>) {
       signal: AbortSignal.any(signal ? [signal, stop.signal] : [stop.signal]),
     }).catch((error: unknown) => {
       const what = `cannot be reached: ${quoteServerText(describeFetchError(error), key)}`;
-      throw new Failure(what, 'Check the endpoint, and that its server is running.', 'temporary');
+      throw new Failure(
+        what,
+        `Check ${model.setting}.endpoint, and that its server is running.`,
+        'temporary',
+      );
     });
     retryAfter = response.headers.get('retry-after');
     const body = response.body?.pipeThrough(new TransformStream({ transform }));

@@ -3,10 +3,12 @@ import { resolve } from 'node:path';
 import { describeReach, recordConsent, revokeConsent } from '../../dataset/consent.js';
 import { locateDataset, openDataset } from '../../dataset/dataset.js';
 import { initDataset } from '../../dataset/init.js';
+import { sandboxKinds } from '../../dataset/vocabulary.js';
+import { tryEntries } from '../../doctor/entries.js';
+import { diagnose } from '../../doctor/machine.js';
 import { formatProblem } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
 import { setPolicyPreset } from '../../status/coverage.js';
-import { diagnose } from '../../status/doctor.js';
 import { datasetStatus, readOverview, type DatasetCounts } from '../../status/status.js';
 import { listReaches, type ReachList } from '../../trust/reaches.js';
 import type { Studio } from '../../tui/studio.js';
@@ -72,8 +74,25 @@ export const initCommand = defineCommand({
 export const doctorCommand = defineCommand({
   name: 'doctor',
   description: 'say what this machine can run, and what it lacks',
-  async run({ folder }) {
+  flags: {
+    try: flag(
+      '--try [name...]',
+      'also send test requests to all models, judges and agents, or these',
+      { separator: ',' },
+    ),
+    sandbox: flag('--sandbox <kind>', 'where --try runs agents (default: docker, else bwrap)', {
+      choices: sandboxKinds,
+    }),
+  },
+  async run(invocation) {
+    const { folder, options, progress } = invocation;
     const checks = await diagnose(folder);
+    if (options.try) {
+      const names = Array.isArray(options.try) ? options.try : undefined;
+      checks.push(
+        ...(await tryEntries(invocation.dataset, { ...progress, names, sandbox: options.sandbox })),
+      );
+    }
     const ok = checks.every(({ status }) => status !== 'fail');
     const rows = checks.flatMap(({ id, status, message }) => {
       const [first = '', ...rest] = message.split('\n');

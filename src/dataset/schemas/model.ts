@@ -13,7 +13,7 @@ import {
 
 export const modelDefaults = { timeout_seconds: 300, retries: 4, corrections: 2 };
 
-const protocols = [
+export const protocols = [
   'openai-compatible',
   'openai-responses',
   'anthropic',

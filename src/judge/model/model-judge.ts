@@ -89,7 +89,7 @@ export class ModelJudge implements EpisodeJudge {
 
   /** Fails early on what would fail every episode: a missing key, or the wrong encoder. */
   async open(): Promise<this> {
-    const { engine, memory } = this.settings;
+    const { engine } = this.settings;
     const sends = 'episodes, answer cards and the files that the judge reads';
     if (engine.cli) {
       const access = await this.agents.getAccess(engine.cli);
@@ -99,12 +99,17 @@ export class ModelJudge implements EpisodeJudge {
       this.chat = new Chat(engine.model, { ...this.options, sends });
       this.chat.connect();
     }
-    if (memory) {
-      this.encoder = await openEncoder(this.dataset, { ...this.options, like: memory.encoder });
-      const [first] = memory.records;
-      if (first) await requireSameWeights(this.encoder, { text: first.task, vector: first.vector });
-    }
+    await this.openMemory();
     return this;
+  }
+
+  /** Opens the encoder that made the memory's vectors, if there is a memory. */
+  async openMemory(): Promise<void> {
+    const { memory } = this.settings;
+    if (!memory) return;
+    this.encoder = await openEncoder(this.dataset, { ...this.options, like: memory.encoder });
+    const [first] = memory.records;
+    if (first) await requireSameWeights(this.encoder, { text: first.task, vector: first.vector });
   }
 
   /** Builds the pair's repository, which the judge may want to read. */

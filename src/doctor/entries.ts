@@ -1,0 +1,188 @@
+// `paranoia doctor --try` sends small requests to the models, judges and agents in paranoia.yaml.
+
+import { randomUUID } from 'node:crypto';
+import { AgentFactory, preflight } from '../agents/factory.js';
+import { readAgent, type DeclaredAgent, type HarnessOptions } from '../agents/settings.js';
+import { configFile, type Dataset } from '../dataset/dataset.js';
+import { loadableRepos, repoNames, withRepoHash } from '../dataset/repo.js';
+import { ModelJudge } from '../judge/model/model-judge.js';
+import { chooseJudge, type JudgeSettings } from '../judge/settings.js';
+import { findCause, suggestChange } from '../models/advice.js';
+import type { Chat } from '../models/chat.js';
+import { openEncoder } from '../models/embeddings/open-encoder.js';
+import { chooseModel } from '../models/model.js';
+import { memo } from '../platform/cache.js';
+import { didYouMean, EnvironmentError, errorMessage, InputError } from '../platform/errors.js';
+import { fileEntry } from '../platform/file-tree.js';
+import type { Base } from '../sandbox/sandbox.js';
+import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
+import { openChat, tryChatModel, tryContext, type Shortcomings } from './chat-model.js';
+import type { Diagnosis } from './machine.js';
+
+export interface TryOptions extends ExecutionOptions, HarnessOptions {
+  /** Only these entries, each given as `sol` or as `judges.sol`. */
+  names?: string[];
+}
+
+/** What an entry did, and what limits its use. */
+type Outcome = { did: string; warnings?: string[] };
+
+/** Tries the entries of one dataset. A model is tried once, however many judges use it. */
+class EntryTrials {
+  private readonly models = new Map<string, Promise<Shortcomings & { chat: Chat }>>();
+  private readonly sandboxes: Sandboxes;
+  private readonly factory: AgentFactory;
+  private base?: Promise<Base>;
+
+  constructor(
+    private readonly dataset: Dataset,
+    private readonly options: TryOptions,
+  ) {
+    this.sandboxes = new Sandboxes(dataset, options);
+    this.factory = new AgentFactory(options);
+  }
+
+  async tryModel(name: string): Promise<Outcome> {
+    const { tools, schema, warnings } = await this.findShortcomings(name);
+    if (schema) throw new EnvironmentError([schema, tools].filter(Boolean).join('\n'));
+    if (!tools) return { did: 'called a tool, and gave a structured reply', warnings };
+    const limit = `it can screen and critique, but not draft or judge: ${tools}`;
+    return { did: 'gave a structured reply', warnings: [limit, ...warnings] };
+  }
+
+  async tryEmbeddings(): Promise<Outcome> {
+    const encoder = await openEncoder(this.dataset, this.options);
+    await encoder.embed(['Run the tests once.'], 'query');
+    // The id keeps the text out of the cache. The encoder cuts the text to its limit.
+    const long = `${randomUUID()} ${'Run the tests once. '.repeat(400)}`;
+    await encoder.embed([long], 'document').catch((error: unknown) => {
+      this.options.signal?.throwIfAborted();
+      const hint = "Lower embeddings.max_bytes, or raise the server's context and batch sizes.";
+      throw new EnvironmentError(`a long text fails: ${readFirstLine(error)}`, hint);
+    });
+    return { did: encoder.note };
+  }
+
+  async tryJudge(name: string): Promise<Outcome> {
+    const judge = chooseJudge(this.dataset, name);
+    const outcome = judge.engine.cli
+      ? await this.tryProgram(judge.engine.cli, `judges.${name}`)
+      : await this.tryBuiltInJudge(judge, judge.engine.model.name);
+    // This checks that the memory's encoder is still the one that made its vectors.
+    if (judge.memory) await new ModelJudge(this.dataset, judge, this.options).openMemory();
+    return outcome;
+  }
+
+  tryAgent(name: string): Promise<Outcome> {
+    return this.tryProgram(readAgent(this.dataset, name, this.options), `agents.${name}`);
+  }
+
+  private findShortcomings(name: string) {
+    return memo(this.models, name, async () => {
+      const chat = openChat(chooseModel(this.dataset, name), this.options);
+      return { chat, ...(await tryChatModel(chat, this.options.signal)) };
+    });
+  }
+
+  private async tryBuiltInJudge(judge: JudgeSettings, model: string): Promise<Outcome> {
+    const { chat, tools, schema } = await this.findShortcomings(model);
+    const fault = tools ?? schema;
+    if (fault) throw new EnvironmentError(`models.${model} cannot judge: ${fault}`);
+    const { pageSize, warnings } = await tryContext(chat, judge);
+    return { did: `took a case with pages of ${pageSize} characters`, warnings };
+  }
+
+  private async tryProgram(declared: DeclaredAgent, entry: string): Promise<Outcome> {
+    try {
+      // A missing key or consent is reported before any time is spent on a sandbox.
+      const access = await this.factory.getAccess(declared);
+      const base = await (this.base ??= this.prepareBase());
+      await preflight(this.factory, declared, base, this.sandboxes.options);
+      if (!access) return { did: 'was not run, since it reaches no model' };
+      return { did: `reached ${access.endpoint} from the ${base.kind} sandbox` };
+    } catch (error) {
+      if (!(error instanceof EnvironmentError)) throw error;
+      throw new EnvironmentError(...adviseOnProgram(error, entry));
+    }
+  }
+
+  /** An agent may need what a repository's image has, so an empty repository is the last resort. */
+  private prepareBase(): Promise<Base> {
+    const { root } = this.dataset;
+    const empty = withRepoHash({
+      name: 'doctor',
+      root,
+      file: configFile,
+      spec: { source: { path: '.' } },
+      source: { kind: 'path', files: [fileEntry('README.md', 'A test.\n')] },
+      outside: [],
+    });
+    const [first = empty] = loadableRepos(this.dataset, repoNames(this.dataset).slice(0, 1));
+    return this.sandboxes.base(first).catch(() => this.sandboxes.base(empty));
+  }
+}
+
+const readFirstLine = (error: unknown): string => errorMessage(error).split('\n')[0] ?? '';
+
+/** Replaces the preflight's general hint, if the provider's error shows which setting is wrong. */
+function adviseOnProgram({ message }: Error, entry: string): [message: string, hint?: string] {
+  const failure = message.replace(/\n {2}.*$/, '');
+  const isUnreachable = failure.includes(' did not answer: ');
+  const fromProvider = / (answered \d+|refused the key|wants a key)[^]*/.exec(failure)?.[0] ?? '';
+  const cause = isUnreachable
+    ? 'path'
+    : /_?\w+ is not set$/.test(failure)
+      ? 'key'
+      : findCause(fromProvider);
+  if (!cause) return [message];
+  return [failure, suggestChange(cause, entry, { effort: 'effort', protocol: 'harness' })];
+}
+
+/**
+ * Sends small requests to each model, judge and agent in paranoia.yaml, as `paranoia doctor --try`
+ * does, and says what to change. This costs tokens.
+ */
+export async function tryEntries(dataset: Dataset, options: TryOptions = {}): Promise<Diagnosis[]> {
+  const { models = {}, embeddings, judges = {}, agents = {} } = dataset.config;
+  const trials = new EntryTrials(dataset, options);
+  const list = (section: string, names: object, run: (name: string) => Promise<Outcome>) =>
+    Object.keys(names).map((name) => ({ id: `${section}.${name}`, name, run }));
+  const entries = [
+    ...list('models', models, (name) => trials.tryModel(name)),
+    ...(embeddings ? [{ id: 'embeddings', name: '', run: () => trials.tryEmbeddings() }] : []),
+    ...list('judges', judges, (name) => trials.tryJudge(name)),
+    ...list('agents', agents, (name) => trials.tryAgent(name)),
+  ];
+  const ids = entries.map(({ id }) => id);
+  if (!ids.length) {
+    const message = 'there is no model, judge or agent to try';
+    throw new InputError({
+      file: configFile,
+      message,
+      hint: 'docs/install.md shows how to declare one.',
+    });
+  }
+  const { names = ids, signal, onStep } = options;
+  const known = [...ids, ...entries.map(({ name }) => name)].filter(Boolean);
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    const hint = didYouMean(unknown, known, `${configFile} has ${ids.join(', ')}.`);
+    throw new InputError({ message: `unknown model, judge or agent "${unknown}"`, hint });
+  }
+
+  const diagnoses: Diagnosis[] = [];
+  // They go one at a time, since a local server may hold only one model.
+  for (const { id, name, run } of entries) {
+    if (!names.includes(id) && !names.includes(name)) continue;
+    onStep?.(`Trying ${id}`);
+    try {
+      const { did, warnings = [] } = await run(name);
+      const status = warnings.length ? 'warn' : 'ok';
+      diagnoses.push({ id, status, message: [did, ...warnings].join('\n') });
+    } catch (error) {
+      signal?.throwIfAborted();
+      diagnoses.push({ id, status: 'fail', message: errorMessage(error) });
+    }
+  }
+  return diagnoses;
+}
