@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Makes DIR, a Python environment with the tools that read our exports: Harbor, with the Docker Compose
-# that it drives, and Hugging Face's datasets. Name it in PARANOIA_TEST_PEERS. Needs micromamba.
+# that it drives, and Hugging Face's datasets. It also has llama.cpp's server, for the judge to talk to.
+# Name it in PARANOIA_TEST_PEERS. Needs micromamba.
 # The benchmark wants more packages there: docs/figures.md names them.
 set -euo pipefail
 
@@ -8,6 +9,6 @@ set -euo pipefail
 dir=$(realpath -m "$1")
 
 micromamba create --yes --quiet --prefix "$dir" --override-channels --channel conda-forge \
-  python=3.13 pip docker-compose=5.5.1
+  python=3.13 pip docker-compose=5.5.1 'llama.cpp=9222=cpu*'
 "$dir/bin/python" -m pip install --quiet --disable-pip-version-check --root-user-action=ignore \
   harbor==0.26.0 datasets==5.2.0 "${@:2}"

@@ -9,7 +9,7 @@ import { bwrapBackend } from '../../src/sandbox/bwrap/backend.js';
 export const reference = (...path) =>
   [process.env.PARANOIA_TEST_REFERENCE ?? bundled('../shared/reference'), ...path].join('/');
 
-/** Gives a path in the folder where scripts/peers.sh installs the tools that read our exports. */
+/** Gives a path in the folder where scripts/peers.sh installs the programs that the peer tests use. */
 export const peers = (...path) => [process.env.PARANOIA_TEST_PEERS, ...path].join('/');
 
 let bwrap;
