@@ -10,14 +10,19 @@ import { scratch } from '../support/datasets.js';
 import { judgeWithModel, playScriptedAgents, writeDatasetConfig } from '../support/judging.js';
 import { needs, peers } from '../support/needs.js';
 
+const toByteToken = (byte) => `<0x${byte.toString(16).toUpperCase().padStart(2, '0')}>`;
+const toTokens = (letters) => [...Buffer.from(letters)].map(toByteToken);
+
+const phrases = ['<tool_call>\n{', '"record/actions.md", "offset": 250', '[]'];
+
 /** The model ends its reply if it may, and otherwise takes the first of these that is allowed. */
 const preferred = [
   '</s>',
-  '<tool_call>\n{',
-  '"record/actions.md", "offset": 250',
-  ...['"', ']', '}', ',', '{', 'r', 'n', 'f', '0'].map((letter) =>
-    toByteToken(letter.charCodeAt(0)),
-  ),
+  phrases[0],
+  phrases[1],
+  ...toTokens('"'),
+  '[]',
+  ...toTokens('}<,:{rnf0'),
 ];
 
 const template = `{% if tools %}[tools]{{ tools | tojson }}
@@ -28,10 +33,6 @@ const template = `{% if tools %}[tools]{{ tools | tojson }}
 {% endfor %}{% if add_generation_prompt %}[assistant]
 {% endif %}`;
 
-function toByteToken(byte) {
-  return `<0x${byte.toString(16).toUpperCase().padStart(2, '0')}>`;
-}
-
 const u32 = (value) => Buffer.from(Uint32Array.of(value).buffer);
 const u64 = (value) => Buffer.from(BigUint64Array.of(BigInt(value)).buffer);
 const f32 = (values) => Buffer.from(Float32Array.from(values).buffer);
@@ -41,9 +42,9 @@ const text = (value) => Buffer.concat([u64(Buffer.byteLength(value)), Buffer.fro
 function writeModel(path) {
   const width = 32;
   const bytes = Array.from({ length: 256 }, (_, byte) => toByteToken(byte));
-  const tokens = ['<unk>', '<s>', '</s>', ...bytes, '▁', ...preferred.slice(1, 3)];
+  const tokens = ['<unk>', '<s>', '</s>', ...bytes, '▁', ...phrases];
   // The types are unknown, control, byte, normal and user-defined.
-  const types = [2, 3, 3, ...bytes.map(() => 6), 1, 4, 4];
+  const types = [2, 3, 3, ...bytes.map(() => 6), 1, ...phrases.map(() => 4)];
   const count = (value) => [u32(4), u32(value)];
   const string = (value) => [u32(8), text(value)];
   const list = (type, items) => [u32(9), u32(type), u64(items.length), ...items];
@@ -99,7 +100,7 @@ beforeEach(async (context) => {
   await once(listener, 'listening');
   const { port } = listener.address();
   await once(listener.close(), 'close');
-  const flags = `--offline --host 127.0.0.1 --port ${port} --ctx-size 11264 --parallel 1 --threads 1 --predict 400`;
+  const flags = `--offline --host 127.0.0.1 --port ${port} --ctx-size 11264 --parallel 1 --threads 1 --temp 0 --predict 400`;
   server = spawn(peers('bin/llama-server'), ['--model', model, ...flags.split(' ')], { env: {} });
   let log = '';
   for (const stream of [server.stdout, server.stderr]) stream.on('data', (text) => (log += text));
