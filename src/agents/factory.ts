@@ -74,7 +74,7 @@ export async function preflight(
   factory: AgentFactory,
   declared: DeclaredAgent,
   base: Base,
-  options: SandboxOptions & { allowance?: Allowance },
+  options: SandboxOptions & Pick<TurnOptions, 'readOnlyTask'> & { allowance?: Allowance },
 ): Promise<void> {
   const access = await factory.getAccess(declared);
   const program = await factory.getProgram(declared, base);
@@ -84,9 +84,15 @@ export async function preflight(
   const timeout_seconds = Math.min(access.timeout_seconds, 60);
   const limits = { maxRequests: 1, allowance: options.allowance };
   const gateway = factory.openGateway(declared, { ...access, retries, timeout_seconds }, limits);
+  const { readOnlyTask } = options;
   const turn = { prompt: 'Reply with OK.', program, gateway, until: gateway.firstRequestEnded };
   const { outage, problem, mismatch } = await withScratch((logs) =>
-    runInBareSandbox(createHarnessAgent(declared, { ...turn, logs }), base, 120, options),
+    runInBareSandbox(
+      createHarnessAgent(declared, { ...turn, logs, readOnlyTask }),
+      base,
+      120,
+      options,
+    ),
   );
   if (mismatch) throw new InputError(mismatch);
   if (gateway.meter.tokens.requests && !gateway.meter.fault) return;

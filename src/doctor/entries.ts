@@ -2,9 +2,17 @@
 
 import { randomUUID } from 'node:crypto';
 import { AgentFactory, preflight } from '../agents/factory.js';
-import { readAgent, type DeclaredAgent, type HarnessOptions } from '../agents/settings.js';
+import type { TurnOptions } from '../agents/harness-agent.js';
+import {
+  listDeclaredNames,
+  readAgent,
+  type DeclaredAgent,
+  type HarnessOptions,
+} from '../agents/settings.js';
 import { configFile, type Dataset } from '../dataset/dataset.js';
+import { listMatrixCells } from '../dataset/matrix.js';
 import { loadableRepos, repoNames, withRepoHash } from '../dataset/repo.js';
+import { answerSchema } from '../dataset/schemas/judging.js';
 import { ModelJudge } from '../judge/model/model-judge.js';
 import { chooseJudge, type JudgeSettings } from '../judge/settings.js';
 import { findCause, suggestChange } from '../models/advice.js';
@@ -20,12 +28,14 @@ import { openChat, tryChatModel, tryContext, type Shortcomings } from './chat-mo
 import type { Diagnosis } from './machine.js';
 
 export interface TryOptions extends ExecutionOptions, HarnessOptions {
-  /** Only these entries, each given as `sol` or as `judges.sol`. */
+  /** Only these entries, each given as `sol` or as `judges.sol`, or as a part of the matrix. */
   names?: string[];
 }
 
 /** What an entry did, and what limits its use. */
 type Outcome = { did: string; warnings?: string[] };
+
+const files = [fileEntry('README.md', 'A test.\n')];
 
 /** Tries the entries of one dataset. A model is tried once, however many judges use it. */
 class EntryTrials {
@@ -65,8 +75,9 @@ class EntryTrials {
 
   async tryJudge(name: string): Promise<Outcome> {
     const judge = chooseJudge(this.dataset, name);
+    const task = { files, schema: answerSchema, requests: 1 };
     const outcome = judge.engine.cli
-      ? await this.tryProgram(judge.engine.cli, `judges.${name}`)
+      ? await this.tryProgram(judge.engine.cli, `judges.${name}`, task)
       : await this.tryBuiltInJudge(judge, judge.engine.model.name);
     // This checks that the memory's encoder is still the one that made its vectors.
     if (judge.memory) await new ModelJudge(this.dataset, judge, this.options).openMemory();
@@ -74,7 +85,9 @@ class EntryTrials {
   }
 
   tryAgent(name: string): Promise<Outcome> {
-    return this.tryProgram(readAgent(this.dataset, name, this.options), `agents.${name}`);
+    const cell = findCell(this.dataset, name);
+    const entry = cell ? `matrix.models.${cell.model.at}` : `agents.${name}`;
+    return this.tryProgram(readAgent(this.dataset, name, this.options), entry);
   }
 
   private findShortcomings(name: string) {
@@ -92,12 +105,16 @@ class EntryTrials {
     return { did: `took a case with pages of ${pageSize} characters`, warnings };
   }
 
-  private async tryProgram(declared: DeclaredAgent, entry: string): Promise<Outcome> {
+  private async tryProgram(
+    declared: DeclaredAgent,
+    entry: string,
+    readOnlyTask?: TurnOptions['readOnlyTask'],
+  ): Promise<Outcome> {
     try {
       // A missing key or consent is reported before any time is spent on a sandbox.
       const access = await this.factory.getAccess(declared);
       const base = await (this.base ??= this.prepareBase());
-      await preflight(this.factory, declared, base, this.sandboxes.options);
+      await preflight(this.factory, declared, base, { ...this.sandboxes.options, readOnlyTask });
       if (!access) return { did: 'was not run, since it reaches no model' };
       return { did: `reached ${access.endpoint} from the ${base.kind} sandbox` };
     } catch (error) {
@@ -114,7 +131,7 @@ class EntryTrials {
       root,
       file: configFile,
       spec: { source: { path: '.' } },
-      source: { kind: 'path', files: [fileEntry('README.md', 'A test.\n')] },
+      source: { kind: 'path', files },
       outside: [],
     });
     const [first = empty] = loadableRepos(this.dataset, repoNames(this.dataset).slice(0, 1));
@@ -122,20 +139,20 @@ class EntryTrials {
   }
 }
 
+const findCell = ({ config }: Dataset, name: string) =>
+  config.agents?.[name] ? undefined : listMatrixCells(config).find((cell) => cell.name === name);
+
 const readFirstLine = (error: unknown): string => errorMessage(error).split('\n')[0] ?? '';
 
 /** Replaces the preflight's general hint, if the provider's error shows which setting is wrong. */
 function adviseOnProgram({ message }: Error, entry: string): [message: string, hint?: string] {
   const failure = message.replace(/\n {2}.*$/, '');
-  const isUnreachable = failure.includes(' did not answer: ');
-  const fromProvider = / (answered \d+|refused the key|wants a key)[^]*/.exec(failure)?.[0] ?? '';
-  const cause = isUnreachable
-    ? 'path'
-    : /_?\w+ is not set$/.test(failure)
-      ? 'key'
-      : findCause(fromProvider);
+  // Only the provider's words are read, since an agent's name could hold any word.
+  let cause = findCause(/(answered \d+|refused the key|wants a key)[^]*/.exec(failure)?.[0] ?? '');
+  if (failure.includes(' did not answer: ')) cause = 'path';
+  if (failure.endsWith(' is not set')) cause = 'key';
   if (!cause) return [message];
-  return [failure, suggestChange(cause, entry, { effort: 'effort', protocol: 'harness' })];
+  return [failure, suggestChange(cause, entry, { effort: 'effort', protocol: 'api' })];
 }
 
 /**
@@ -143,15 +160,19 @@ function adviseOnProgram({ message }: Error, entry: string): [message: string, h
  * does, and says what to change. This costs tokens.
  */
 export async function tryEntries(dataset: Dataset, options: TryOptions = {}): Promise<Diagnosis[]> {
-  const { models = {}, embeddings, judges = {}, agents = {} } = dataset.config;
+  const { models = {}, embeddings, judges = {} } = dataset.config;
   const trials = new EntryTrials(dataset, options);
-  const list = (section: string, names: object, run: (name: string) => Promise<Outcome>) =>
-    Object.keys(names).map((name) => ({ id: `${section}.${name}`, name, run }));
+  const list = (section: string, names: string[], run: (name: string) => Promise<Outcome>) =>
+    names.map((name) => {
+      const cell = section === 'agents' && findCell(dataset, name);
+      const groups = cell ? ['matrix', cell.model.name, cell.harness.name] : [];
+      return { id: `${section}.${name}`, aliases: [name, ...groups], run: () => run(name) };
+    });
   const entries = [
-    ...list('models', models, (name) => trials.tryModel(name)),
-    ...(embeddings ? [{ id: 'embeddings', name: '', run: () => trials.tryEmbeddings() }] : []),
-    ...list('judges', judges, (name) => trials.tryJudge(name)),
-    ...list('agents', agents, (name) => trials.tryAgent(name)),
+    ...list('models', Object.keys(models), (name) => trials.tryModel(name)),
+    ...(embeddings ? [{ id: 'embeddings', aliases: [], run: () => trials.tryEmbeddings() }] : []),
+    ...list('judges', Object.keys(judges), (name) => trials.tryJudge(name)),
+    ...list('agents', listDeclaredNames(dataset, options), (name) => trials.tryAgent(name)),
   ];
   const ids = entries.map(({ id }) => id);
   if (!ids.length) {
@@ -163,7 +184,7 @@ export async function tryEntries(dataset: Dataset, options: TryOptions = {}): Pr
     });
   }
   const { names = ids, signal, onStep } = options;
-  const known = [...ids, ...entries.map(({ name }) => name)].filter(Boolean);
+  const known = [...ids, ...entries.flatMap(({ aliases }) => aliases)];
   const unknown = names.find((name) => !known.includes(name));
   if (unknown !== undefined) {
     const hint = didYouMean(unknown, known, `${configFile} has ${ids.join(', ')}.`);
@@ -172,11 +193,11 @@ export async function tryEntries(dataset: Dataset, options: TryOptions = {}): Pr
 
   const diagnoses: Diagnosis[] = [];
   // They go one at a time, since a local server may hold only one model.
-  for (const { id, name, run } of entries) {
-    if (!names.includes(id) && !names.includes(name)) continue;
+  for (const { id, aliases, run } of entries) {
+    if (![id, ...aliases].some((name) => names.includes(name))) continue;
     onStep?.(`Trying ${id}`);
     try {
-      const { did, warnings = [] } = await run(name);
+      const { did, warnings = [] } = await run();
       const status = warnings.length ? 'warn' : 'ok';
       diagnoses.push({ id, status, message: [did, ...warnings].join('\n') });
     } catch (error) {

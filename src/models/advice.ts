@@ -5,8 +5,8 @@ import { isContextOverflow } from './http.js';
 /** The first match counts. An error about tools or an effort often names the model too. */
 const patterns = {
   key: /\b40[13]\b\W*(:|$)|api.?key/im,
-  tools: /\btools?\b|tool.choice|function.call/i,
-  effort: /effort|reasoning|thinking/i,
+  tools: /^(?=.*(\btool|function.call))(?=.*(support|enable|--jinja))/i,
+  effort: /effort|thinking.?(level|budget|type)/i,
   model:
     /model\b.*\b(not.(found|exist|available)|n't exist)|(unknown|invalid|valid|no such) model|not_found.*model|models\/.*not found/i,
   path: /answered 40[45]|no such path/i,
@@ -30,7 +30,7 @@ export function suggestChange(
     tools: `Turn tool calls on in the server, or set ${entry}.model to a model that has them.`,
     effort: `Set ${entry}.${effort} to a level that this model has.`,
     model: `Set ${entry}.model to an id that this server lists.`,
-    path: `Check ${entry}.endpoint, and that the server speaks ${entry}.${protocol}.`,
+    path: `Check ${entry}.endpoint, and that its server is running and speaks the \`${protocol}\` that is in use.`,
     context: `Raise the server's context size, or set ${entry}.model to a model with a larger one.`,
   }[cause];
 }

@@ -205,6 +205,25 @@ test.for([
   },
 );
 
+test("a part of the matrix can be named, and its advice names the model's entry", async () => {
+  const { endpoint } = await providerServer([], { fault: () => respond(401) });
+  const harnesses = [
+    {
+      name: 'h',
+      harness: 'command',
+      run: nodeRequestCommand.replace('stream: true', 'model: "y"'),
+    },
+  ];
+  const models = ['x', 'y'].map((model) => ({ model, endpoint, key_env }));
+  expect(await run({ matrix: { models, harnesses } }, { names: ['y'] })).toEqual([
+    {
+      id: 'agents.y+h',
+      status: 'fail',
+      message: expect.stringContaining('matrix.models.1.key_env'),
+    },
+  ]);
+});
+
 test('the command sends only with --try, to the named entries, and with consent', async () => {
   const server = await modelServer(Array(9).fill(capable(100)));
   const other = await providerServer([]);
