@@ -2,13 +2,14 @@
 // another prompt and other tools, or send another effort. Results would then carry a wrong label.
 
 import { configFile } from '../dataset/dataset.js';
+import type { AgentSpec } from '../dataset/schemas/agent.js';
 import type { Problem } from '../platform/errors.js';
 import { asFields, asString, type Fields } from '../platform/json-lines.js';
-import type { DeclaredAgent } from './settings.js';
+import type { Harness } from './harnesses/harness.js';
 
 /** Compares an agent's settings with its CLI's first model request, and with what the CLI printed. */
 export function findMismatch(
-  { name, spec, harness: { cli } }: DeclaredAgent,
+  { name, spec, harness: { cli } }: { name: string; spec: AgentSpec; harness: Harness },
   request: Fields | undefined,
   output: string,
 ): Problem | undefined {

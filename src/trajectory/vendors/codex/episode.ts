@@ -7,13 +7,7 @@ import { asString, parseJsonLines, type Fields } from '../../../platform/json-li
 import { plural } from '../../../platform/text.js';
 import type { GatewayCall } from '../../gateway-calls.js';
 import { findPatchedPaths } from '../../tool-calls.js';
-import {
-  flattenCalls,
-  mergeByTime,
-  type EpisodeLog,
-  type Step,
-  type ToolCall,
-} from '../../trajectory.js';
+import { flattenCalls, mergeByTime, type EpisodeLog, type ToolCall } from '../../trajectory.js';
 import { planRequest } from './actions.js';
 import { alignCommands, type StdoutCommand } from './align.js';
 import { missingOutputNotice } from './output.js';
