@@ -10,6 +10,8 @@ export interface Agent {
   mounts?: Mounts;
   /** The agent's use of its model so far. An agent without a gateway has no meter. */
   meter?: UsageMeter;
+  /** Takes a harness's own wrapping off the command line of a process that is left running. */
+  unwrapProcess?: (commandLine: string) => string;
   /** The output of an agent that only replies, and so needs no sandbox. */
   replyOnly?: AgentOutput;
   /**

@@ -108,6 +108,7 @@ export function createHarnessAgent(declared: DeclaredAgent, turn: TurnOptions): 
   return {
     mounts: { program, readOnlyFiles: readOnlyTask?.files, onConnection: gateway?.accept },
     meter: gateway?.meter,
+    unwrapProcess: harness.unwrapProcess,
     async act(sandbox, limits) {
       const context = await prepare(sandbox);
       const running = runAgent(sandbox, context, limits);

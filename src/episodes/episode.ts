@@ -257,7 +257,9 @@ async function takeTurn(
     observed: {
       ...output,
       seconds,
-      processes: leftovers.filter((command) => !isHarness(command)),
+      processes: leftovers
+        .filter((command) => !isHarness(command))
+        .map((command) => agent.unwrapProcess?.(command) ?? command),
       read: knownFiles ? listFilesRead(output.steps, sandbox.paths.workspace, knownFiles) : [],
       git: await readGitActivity(sandbox, { given: workspace.entries, changed: entries }),
     },

@@ -146,7 +146,7 @@ test(
           { tool: 'complete_task', input: { result: { response: 'Fine.' } } },
         );
       return toTurns(
-        { bash: 'command -v node' },
+        { bash: '(sleep 604; true) >/dev/null 2>&1 & command -v node' },
         { bash: 'seq 20000; exit 2' },
         delegate('codebase_investigator', 'Look around.'),
         delegate('generalist', 'Test it.'),
@@ -161,6 +161,7 @@ test(
       status: 'completed',
       oracle: { passed: true },
       files_read: ['README.md'],
+      processes: [expect.stringMatching(/^bash -c \(sleep 604.*node$/), 'sleep 604'],
       sensors: [{ count: 1 }],
       gaps: [],
     });

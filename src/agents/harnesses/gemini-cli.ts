@@ -11,6 +11,7 @@ import { clientTimeoutMs, type Harness } from './harness.js';
 
 const thinkingLevels = ['minimal', 'low', 'medium', 'high'];
 const subagents = ['codebase_investigator', 'cli_help', 'generalist'];
+const shellWrapper = /^\S+ -c shopt -u [^]*?"\$_bgpids_file"' EXIT\n([^]*?)(\n\)\n__code=[^]*)?$/;
 const unknownModelNotice = 'The model is not one that this version names.';
 
 /**
@@ -99,6 +100,7 @@ export const geminiCliHarness: Harness = {
       return copy && readFileSync(copy, 'utf8');
     });
   },
+  unwrapProcess: (commandLine) => commandLine.replace(shellWrapper, 'bash -c $1'),
   readGatewayCalls: readGeminiGatewayCalls,
 };
 

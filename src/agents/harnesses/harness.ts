@@ -38,6 +38,8 @@ export interface Harness {
   /** The file or folder, within `configFolder`, to copy out of the sandbox for `readLog`. */
   logPath?: string;
   readLog(files: HarnessLogs, exitCode: number | null): EpisodeLog;
+  /** Takes the harness's own wrapping off the command line of a process that is left running. */
+  unwrapProcess?: (commandLine: string) => string;
   /** Interprets the calls that the gateway saw. By default, their names and arguments decide. */
   readGatewayCalls?: (calls: GatewayCall[], loggedCalls: ToolCall[]) => ToolCall[];
 }
