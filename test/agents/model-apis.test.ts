@@ -75,16 +75,28 @@ describe.for(Object.keys(protocols))('in %s', (name) => {
     expect(meter.lostSeconds).toBeGreaterThanOrEqual(0.06);
   });
 
-  test("after a later one, the agent's own wait is not its time", async () => {
-    const { send, meter } = await start({ fault: (n) => n === 1 && failAfter(opening + 1, limit) });
-    expect(await send()).toContain(limit);
-    expect(meter.fault).toContain(limit);
-    const lostBefore = meter.lostSeconds;
-    await sleep(80);
-    await send();
-    expect(meter.fault).toBeUndefined();
-    expect(meter.lostSeconds - lostBefore).toBeGreaterThan(0.06);
-  });
+  if (api === 'gemini') {
+    test('so is a later one, and nothing of the broken answer passes', async () => {
+      const { send, meter } = await start({
+        fault: (n) => n === 1 && failAfter(opening + 1, limit),
+      });
+      expect(await send()).not.toMatch(/resp_1|Rate limit/);
+      expect([meter.fault, meter.tokens.requests]).toEqual([undefined, 1]);
+    });
+  } else {
+    test("after a later one, the agent's own wait is not its time", async () => {
+      const { send, meter } = await start({
+        fault: (n) => n === 1 && failAfter(opening + 1, limit),
+      });
+      expect(await send()).toContain(limit);
+      expect(meter.fault).toContain(limit);
+      const lostBefore = meter.lostSeconds;
+      await sleep(80);
+      await send();
+      expect(meter.fault).toBeUndefined();
+      expect(meter.lostSeconds - lostBefore).toBeGreaterThan(0.06);
+    });
+  }
 
   test('a full context is no outage in any form, and nor is a missing route for compacting it', async () => {
     const full = 'Input is too long for requested model.';

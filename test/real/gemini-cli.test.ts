@@ -179,7 +179,16 @@ test(
   'repeats, faults and a deleted log leave each call in the steps once',
   { timeout },
   async (context) => {
-    const faults = { 2: respond(429, '', { 'retry-after': '0' }) };
+    const cutWith =
+      (...last) =>
+      (response, { events }) =>
+        response.writeHead(200, streaming).end(sse([...events.slice(0, -1), ...last]));
+    const overloaded = { error: { code: 503, message: 'Overloaded.', status: 'UNAVAILABLE' } };
+    const faults = {
+      2: respond(429, '', { 'retry-after': '0' }),
+      4: cutWith(),
+      11: cutWith(overloaded),
+    };
     const wipe = { bash: 'rm -r /staging/config/.gemini/tmp/*/chats' };
     const script = [
       ...toTurns(...Array(6).fill({ bash: greet }), wipe, { edit }),

@@ -278,7 +278,9 @@ async function relayStream(
   }, seconds * 1000);
   answer.on('close', () => clearTimeout(stallTimer));
 
-  const holdUntil = performance.now() + (access.timeout_seconds * 1000) / 10;
+  const { holdsWholeStream } = context.api;
+  const holdMs = holdsWholeStream ? Infinity : (access.timeout_seconds * 1000) / 10;
+  const holdUntil = performance.now() + holdMs;
   let unsent = '';
   let partialLine = '';
   for await (const chunk of answer as AsyncIterable<string>) {
@@ -291,8 +293,13 @@ async function relayStream(
     partialLine = chunk.slice(end);
     const eventsBefore = reader.eventCount;
     reader.feed(lines);
+    if (reader.eventCount > eventsBefore) {
+      stallTimer.refresh();
+      meter.noteActivity();
+    }
     unsent += request.addsUsage ? withoutUsageChunk(lines) : lines;
-    const { error, hasBegun } = reader;
+    const { error } = reader;
+    const hasBegun = holdsWholeStream ? reader.isComplete : reader.hasBegun;
     if (!response.headersSent) {
       if (error && !hasBegun && !lastingError.test(error) && !findStopCause(error)) {
         const retryAfter = answer.headers['retry-after'];
@@ -303,10 +310,6 @@ async function relayStream(
     }
     response.write(unsent);
     unsent = '';
-    if (reader.eventCount > eventsBefore) {
-      stallTimer.refresh();
-      meter.noteActivity();
-    }
   }
   if (!reader.isComplete && !reader.error) throw new Error('it ended early');
   return endStream(context, reader.error);

@@ -11,6 +11,11 @@ export interface ModelApi {
   getKeyHeaders(key: string, to: { isVendor: boolean; isSubscription: boolean }): StringMap;
   /** The variables from which the API's usual clients read their server and key. */
   getClientEnv(gatewayUrl: string, token: string): StringMap;
+  /**
+   * True when the API's clients do not ask again after a stream that breaks off or reports an error.
+   * The gateway then passes a stream on only when it is complete, so that it can try again itself.
+   */
+  holdsWholeStream?: boolean;
   /** Returns undefined for a path that is not forwarded, such as /v1/files. */
   findRoute(path: string, query: string): Route | undefined;
   /** The most tokens that a request lets each answer have, and how many answers it asks for. */

@@ -28,6 +28,7 @@ export const gemini: ModelApi = {
     GEMINI_API_BASE: `${url}/v1beta`,
     GEMINI_API_KEY: token,
   }),
+  holdsWholeStream: true,
 
   findRoute(path, query) {
     const [, model, method] = routePattern.exec(path) ?? [];
