@@ -78,7 +78,14 @@ for (const language of 'python go javascript typescript tsx rust java ruby cpp b
   copyGrammarFile(`tree-sitter-${language}.wasm`);
 }
 
-writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), notices([program, page], [treeSitter]));
+// The table of prices is loaded only when a price is needed.
+const prices = 'node_modules/@pydantic/genai-prices';
+cpSync(join(root, prices, 'dist/index.cjs'), join(dist, 'prices.cjs'));
+
+writeFileSync(
+  join(dist, 'THIRD-PARTY-NOTICES.txt'),
+  notices([program, page], [treeSitter, prices]),
+);
 writeFileSync(join(dist, 'paranoia.cjs'), "#!/usr/bin/env node\nimport('./cli.js');\n");
 chmodSync(join(dist, 'paranoia.cjs'), 0o755);
 writeFileSync(join(dist, 'build-id'), id);

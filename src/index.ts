@@ -229,7 +229,8 @@ export {
   type ValidateOptions,
   type Validation,
 } from './judge/calibration/validate.js';
-export { judgeRun } from './judge/judge-run.js';
+export type { JudgePlan } from './judge/plan.js';
+export { judgeRun, planJudging } from './judge/judge-run.js';
 export { freezeMemory, type FreezeOptions, type MemorySummary } from './judge/memory/freeze.js';
 export { sampleMemory, type Drawn, type SampleOptions } from './judge/memory/sample.js';
 export { agreementOf, type Agreement, type Confusion } from './stats/agreement.js';

@@ -124,7 +124,7 @@ export function readAgent(
   return toDeclaredAgent(dataset.root, name, spec, refuse, harnesses);
 }
 
-const providerSettings = ['endpoint', 'key_env', 'auth', 'timeout_seconds', 'retries'];
+const providerSettings = ['endpoint', 'key_env', 'auth', 'price', 'timeout_seconds', 'retries'];
 
 /** Checks an entry's settings against its harness, and fills in the defaults. */
 export function toDeclaredAgent(

@@ -36,11 +36,14 @@ export interface EpisodeAllowance extends Allowance {
 export const countTokens = (tokens: Tokens | null | undefined): number =>
   tokens ? tokens.input + tokens.output : 0;
 
-/** Counts a record's tokens together with those of its failed attempts. */
-function countRecordedTokens(record: RecordedTokens | undefined): number {
+/** Lists a record's tokens together with those of its failed attempts. */
+export function listRecordedTokens(record: RecordedTokens | undefined): Tokens[] {
   const attempts = record ? [record, ...(record.failed_attempts ?? [])] : [];
-  return attempts.reduce((sum, { tokens }) => sum + countTokens(tokens), 0);
+  return attempts.flatMap(({ tokens }) => tokens ?? []);
 }
+
+const countRecordedTokens = (record: RecordedTokens | undefined): number =>
+  listRecordedTokens(record).reduce((sum, tokens) => sum + countTokens(tokens), 0);
 
 /**
  * Counts the tokens of one command's episodes request by request, and keeps them within `limit`.

@@ -1,5 +1,6 @@
 // Plans a run: which episodes are left, in what order they start, and what they are likely to cost.
-import type { ResolvedAgent } from '../agents/settings.js';
+import { findAgentPrice } from '../agents/price.js';
+import type { DeclaredAgent, ResolvedAgent } from '../agents/settings.js';
 import type { Dataset } from '../dataset/dataset.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import {
@@ -11,6 +12,13 @@ import {
 } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { AgentSettings } from '../dataset/schemas/run.js';
+import {
+  addUpCost,
+  createUnknownPart,
+  estimatePart,
+  type CostPart,
+  type MoneyCost,
+} from '../models/cost.js';
 import { InputError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { defaultJobs } from '../platform/pool.js';
@@ -56,6 +64,8 @@ export interface RunPlan {
   estimate: { seconds: number; tokens: number } | null;
   /** The cells of the matrix that were asked for, and are excluded or cannot reach their model. */
   skipped_agents: RunRequest['skippedAgents'];
+  /** The estimate in money for all that is left, or null if only scripted controls are left. */
+  cost: MoneyCost | null;
   /** The episodes that are left, in the order in which they will start. */
   order: string[];
   /** The pairs that cannot be run, through a fault of their own or of this machine. */
@@ -87,7 +97,7 @@ export const listLeftOut = ({ leftOut }: RunRequest): RunPlan['left_out'] =>
     message: error.message,
   }));
 
-/** Plans a run and estimates its time and tokens, without building or sending anything. */
+/** Plans a run and estimates its time, tokens and cost, without building or sending anything. */
 export const planRun = (dataset: Dataset, options: PlanOptions): RunPlan =>
   makePlan(dataset, readRequest(dataset, options), options).plan;
 
@@ -113,14 +123,18 @@ export function makePlan(
   const keys = plannedEpisodes({ agents: manifestAgents, pairs: request.pairs });
   const episodes = readPlannedEpisodes(request, shuffleEpisodes(keys, seed));
   const pending = episodes.filter((episode) => !isFinished(episode));
+  const costs: CostPart[] = [];
   const agents = request.agents.map((agent) => {
+    const to_run = pending.filter(({ key }) => key.agent === agent.name).length;
+    const records = readEarlierRecords(dataset, agent);
+    if (agent.declared && to_run) costs.push(estimateCost(agent.declared, records, to_run));
     const variable = agent.declared?.provider?.key_env;
     return {
       name: agent.name,
       settings: agent.settings ?? null,
       key: variable ? { variable, is_set: Boolean(process.env[variable]?.trim()) } : null,
-      to_run: pending.filter(({ key }) => key.agent === agent.name).length,
-      estimate: estimateEpisode(dataset, agent),
+      to_run,
+      estimate: estimateEpisode(agent, records),
     };
   });
   const plan: RunPlan = {
@@ -135,6 +149,7 @@ export function makePlan(
     agents,
     estimate: estimateRun(agents, queue === undefined ? Math.min(jobs, pending.length || 1) : 1),
     skipped_agents: request.skippedAgents,
+    cost: addUpCost(costs, ['the preflight']),
     order: pending.map(({ key }) => episodeId(key)),
     left_out: listLeftOut(request),
   };
@@ -183,11 +198,13 @@ function estimateRun(agents: RunPlan['agents'], parallelism: number): RunPlan['e
 /** The mean of the 9,600 episodes in the paper's Table 19. */
 const paperEstimate: EpisodeEstimate = { seconds: 80, tokens: 257_000, basis: "the paper's mean" };
 
+/** The same mean, by input and output. The paper does not say how much of the input was cached. */
+const paperTokens = { input: 254_900, output: 2100, cache_writes: 0, largest_input: 0 };
+
 const maxRecordsForEstimate = 50;
 
 /** Averages the agent's latest episodes. A vendor's CLI that has none gets the paper's estimate. */
-function estimateEpisode(dataset: Dataset, agent: ResolvedAgent): EpisodeEstimate | null {
-  const records = readEarlierRecords(dataset, agent);
+function estimateEpisode(agent: ResolvedAgent, records: EpisodeRecord[]): EpisodeEstimate | null {
   const seconds = mean(records.map(({ time }) => time.total_seconds));
   if (seconds === null) return agent.declared?.harness.cli ? paperEstimate : null;
   return {
@@ -195,6 +212,20 @@ function estimateEpisode(dataset: Dataset, agent: ResolvedAgent): EpisodeEstimat
     tokens: Math.round(sum(records.map(({ tokens }) => countTokens(tokens))) / records.length),
     basis: plural(records.length, 'earlier episode'),
   };
+}
+
+export const unpricedAgent = (name: string): CostPart =>
+  createUnknownPart(name, null, 'it has no `api`, so no tokens are counted');
+
+function estimateCost(agent: DeclaredAgent, records: EpisodeRecord[], count: number): CostPart {
+  const { name, provider, harness } = agent;
+  if (!provider) return unpricedAgent(name);
+  const price = findAgentPrice(agent);
+  const earlier = records.flatMap(({ tokens }) => tokens ?? []);
+  if (records.length || !harness.cli || !price) return estimatePart(name, price, earlier, count);
+  const part = estimatePart(name, price, [paperTokens], count);
+  const hasDiscount = price.cached_input < price.input;
+  return hasDiscount ? { ...part, gaps: ['the discount on cached input'] } : part;
 }
 
 function readEarlierRecords(dataset: Dataset, agent: ResolvedAgent): EpisodeRecord[] {

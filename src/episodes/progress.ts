@@ -1,10 +1,13 @@
 import type { UsageMeter } from '../agents/gateway/usage-meter.js';
+import { findAgentPrice } from '../agents/price.js';
 import { episodeId, type EpisodeKey } from '../dataset/runs.js';
-import type { EpisodeRecord } from '../dataset/schemas/record.js';
+import type { EpisodeRecord, Tokens } from '../dataset/schemas/record.js';
+import { addUpCost, priceUsage, type MoneyCost } from '../models/cost.js';
 import { memo } from '../platform/cache.js';
-import { mean } from '../stats/summary.js';
-import { countTokens, type Budget } from './budget.js';
-import { isFinished, type PlannedEpisode, type RunPlan } from './plan.js';
+import { groupBy } from '../platform/collections.js';
+import { mean, sum } from '../stats/summary.js';
+import { countTokens, listRecordedTokens, type Budget } from './budget.js';
+import { isFinished, unpricedAgent, type PlannedEpisode, type RunPlan } from './plan.js';
 
 export interface RunProgress {
   done: number;
@@ -34,6 +37,8 @@ export interface RunCounts extends Pick<RunPlan, 'episodes' | 'resumed'> {
   tokens: number;
   /** How many model answers gave no usage, and so are not in `tokens`. */
   uncounted: number;
+  /** What all of the episodes have cost, including earlier commands. Null for scripted controls. */
+  cost: MoneyCost | null;
   /** The agents whose commands went unrecorded in an episode that this command played. */
   stepless: { agent: string; reason: string }[];
   /** How many episodes were not started, or were cut short by the budget. */
@@ -63,6 +68,8 @@ export class RunTracker {
   private readonly paces = new Map<string, { left: number; seconds: number[] }>();
   private readonly resumed: number;
   private readonly stepless = new Map<string, string>();
+  /** The tokens of each episode's attempts, by its id. */
+  private readonly recorded = new Map<string, Tokens[]>();
   private uncounted = 0;
 
   constructor(
@@ -73,6 +80,7 @@ export class RunTracker {
     for (const episode of episodes) {
       const { key, previous } = episode;
       this.spentBefore.set(episodeId(key), budget.getSpent(key));
+      this.recorded.set(episodeId(key), listRecordedTokens(previous));
       if (previous && isFinished(episode)) this.finished.set(episodeId(key), previous);
       else this.getPace(key.agent).left++;
     }
@@ -86,6 +94,7 @@ export class RunTracker {
 
   endAttempt(record: EpisodeRecord): void {
     this.running.delete(episodeId(record));
+    this.recorded.set(episodeId(record), listRecordedTokens(record));
     this.uncounted += record.tokens?.uncounted ?? 0;
   }
 
@@ -119,6 +128,7 @@ export class RunTracker {
       ),
       tokens,
       uncounted: this.uncounted,
+      cost: this.addUpCost(),
       stepless: [...this.stepless].map(([agent, reason]) => ({ agent, reason })),
       not_run: total - done,
     };
@@ -150,6 +160,18 @@ export class RunTracker {
         worker,
       })),
     };
+  }
+
+  private addUpCost(): MoneyCost | null {
+    const byAgent = groupBy(this.episodes, ({ agent }) => agent);
+    const parts = [...byAgent].flatMap(([{ name, declared }, episodes]) => {
+      if (!declared) return [];
+      if (!declared.provider) return unpricedAgent(name);
+      const usage = episodes.flatMap(({ key }) => this.recorded.get(episodeId(key)) ?? []);
+      const spent = sum(episodes.map(({ key }) => this.budget.getSpent(key)));
+      return priceUsage(name, findAgentPrice(declared), usage, spent - sum(usage.map(countTokens)));
+    });
+    return addUpCost(parts, ['the preflight']);
   }
 
   private estimateRemainingSeconds(): number | null {

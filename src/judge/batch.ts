@@ -8,9 +8,11 @@ import type { Variant } from '../dataset/variants.js';
 import type { RowFilter } from '../episodes/stored/listing.js';
 import type { Regraded } from '../episodes/stored/regrade.js';
 import type { RunVersions } from '../episodes/stored/versions.js';
+import type { MoneyCost } from '../models/cost.js';
 import { collectProblems, formatProblem, type Problem } from '../platform/errors.js';
 import type { DispatchOptions } from '../queue/worker-monitor.js';
 import type { ExecutionOptions } from '../sandbox/sandboxes.js';
+import type { JudgePlan } from './plan.js';
 import type { JudgeInfo } from './verdicts.js';
 
 export interface JudgeOptions extends ExecutionOptions, RowFilter, DispatchOptions {
@@ -30,6 +32,8 @@ export interface JudgeOptions extends ExecutionOptions, RowFilter, DispatchOptio
   replace?: boolean;
   /** Hides the sensors' readings from a model judge. */
   withoutSensors?: boolean;
+  /** Called before a model judge is asked, if it has anything to judge. */
+  onPlan?: (plan: JudgePlan) => void;
   onEpisode?: (progress: { done: number; total: number; resumed: number }) => void;
 }
 
@@ -42,6 +46,8 @@ interface JudgeTally {
   missing: number;
   unjudged: { episode: string; reason: string }[];
   tokens: { input: number; output: number };
+  /** What this command's requests have cost, or null if no model was asked. */
+  cost: MoneyCost | null;
   /** The failure that made the judge give up on the remaining episodes, if it did. */
   stopped: string | null;
 }
@@ -78,6 +84,7 @@ export class JudgeBatch {
     missing: 0,
     unjudged: [],
     tokens: { input: 0, output: 0 },
+    cost: null,
     stopped: null,
   };
   private readonly regradeFailures: Regraded['failed'];

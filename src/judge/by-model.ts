@@ -15,9 +15,10 @@ import {
   type Run,
 } from '../dataset/runs.js';
 import { verdictSchema, type Verdict } from '../dataset/schemas/judging.js';
-import type { EpisodeRecord } from '../dataset/schemas/record.js';
+import type { EpisodeRecord, Tokens } from '../dataset/schemas/record.js';
 import { readStored } from '../dataset/stored.js';
-import { isCurrentVerdict } from '../episodes/stored/versions.js';
+import { isCurrentVerdict, type RunVersions } from '../episodes/stored/versions.js';
+import { addUpCost, priceUsage } from '../models/cost.js';
 import { toJson, writeAtomic } from '../platform/atomic.js';
 import { collectProblems, formatProblem, InputError, type Problem } from '../platform/errors.js';
 import { sha256 } from '../platform/hash.js';
@@ -27,6 +28,7 @@ import { defaultQueuedJobs } from '../queue/dispatcher.js';
 import type { VerdictOrReason, JudgeBatch, JudgeOptions } from './batch.js';
 import { ModelJudge, type EpisodeJudge, type JudgeResult } from './model/model-judge.js';
 import { openQueueJudge } from './model/queue-judge.js';
+import { findJudgePrice, makeJudgePlan } from './plan.js';
 import type { JudgeSettings } from './settings.js';
 import { readIntactVerdict } from './verdicts.js';
 
@@ -48,6 +50,7 @@ export async function judgeBatchByModel(
   supersedeOtherSetups(run, settings, options.replace);
   const { pending, pairs } = resumeBatch(batch, settings);
   if (!pending.length) return;
+  options.onPlan?.(planVerdicts(dataset, settings, versions, pending));
 
   const { queue, jobs = queue === undefined ? defaultJobs() : defaultQueuedJobs } = options;
   const judge: EpisodeJudge =
@@ -55,6 +58,7 @@ export async function judgeBatchByModel(
       ? await new ModelJudge(dataset, settings, options).open()
       : await openQueueJudge(dataset, settings, { run, pairs }, { ...options, queue });
 
+  const usage: Tokens[] = [];
   let infrastructureFailures = 0;
   let earlyFailures = 0;
   function stopIfHopeless(failure: JudgeResult['failure']): void {
@@ -79,6 +83,7 @@ export async function judgeBatchByModel(
     const result = await judge.judgeEpisode(run, key, pair, { isWanted: () => !tally.stopped });
     if (!result) return notTried;
     stopIfHopeless(result.failure);
+    if (result.session) usage.push(result.session.tokens);
     tally.tokens.input += result.session?.tokens.input ?? 0;
     tally.tokens.output += result.session?.tokens.output ?? 0;
     return saveResult(verdictPath(run, key, settings.name), record, result);
@@ -86,7 +91,33 @@ export async function judgeBatchByModel(
 
   const judgeEpisode = (key: EpisodeKey) => batch.judge(key, (record) => decide(key, record));
   await inParallel(pending, jobs, judgeEpisode).finally(() => judge.close?.());
+  const parts = usage.length ? [priceUsage(settings.name, findJudgePrice(settings), usage)] : [];
+  tally.cost = addUpCost(parts, tally.resumed ? ['the verdicts from before'] : []);
 }
+
+/** Plans to judge those of the episodes that can be judged and have no current verdict. */
+export function planVerdicts(
+  dataset: Dataset,
+  settings: JudgeSettings,
+  versions: RunVersions,
+  keys: EpisodeKey[],
+) {
+  const { run } = versions;
+  const left = keys.filter((key) => {
+    const record = collectProblems([], () => readRecord(run, key));
+    if (!record?.oracle || whyUnjudgeable(record)) return false;
+    const stored = readIntactVerdict(run, key, settings.name, []);
+    return !stored || !isCurrentFor(settings, record, versions)(stored);
+  });
+  return makeJudgePlan(dataset, settings, run, left.length);
+}
+
+const isCurrentFor =
+  ({ setup }: JudgeSettings, record: EpisodeRecord, versions: RunVersions) =>
+  (verdict: Verdict): boolean =>
+    verdict.setup?.fingerprint === setup.fingerprint &&
+    !whyUnjudgeable(record, verdict) &&
+    isCurrentVerdict(verdict, record, versions.find(record));
 
 /** Writes the verdict to `file`, and the session's log beside it. */
 function saveResult(file: string, record: EpisodeRecord, result: JudgeResult): VerdictOrReason {
@@ -111,10 +142,7 @@ function resumeBatch(batch: JudgeBatch, settings: JudgeSettings) {
     const record = collectProblems([], () => readRecord(run, key));
     if (!record?.oracle) return {};
     const version = versions.find(record);
-    const isCurrent = (verdict: Verdict) =>
-      verdict.setup?.fingerprint === settings.setup.fingerprint &&
-      !whyUnjudgeable(record, verdict) &&
-      isCurrentVerdict(verdict, record, version);
+    const isCurrent = isCurrentFor(settings, record, versions);
     const stored = readIntactVerdict(run, key, settings.name, []);
     if (stored && isCurrent(stored)) return { verdict: stored };
     const file = verdictPath(run, key, settings.name);

@@ -30,8 +30,9 @@ import { withLock } from '../platform/lock.js';
 import { plural } from '../platform/text.js';
 import { parseQueueUrl } from '../queue/connection.js';
 import { JudgeBatch, type JudgeOptions, type JudgeSummary, type RegradedRun } from './batch.js';
-import { judgeBatchByModel } from './by-model.js';
+import { judgeBatchByModel, planVerdicts } from './by-model.js';
 import { judgeBatchByRules } from './by-rules.js';
+import type { JudgePlan } from './plan.js';
 import { chooseJudge } from './settings.js';
 import { buildJudgeInfo } from './verdicts.js';
 
@@ -57,6 +58,20 @@ export async function judgeRun(given: Run, options: JudgeOptions = {}): Promise<
   const summary = await judgeEpisodes(target, keys, options);
   await renewStaleVerdicts(target, keys, summary, options);
   return summary;
+}
+
+/** Says how many episodes a model judge has left and estimates their cost, without changing or sending anything. */
+export function planJudging(run: Run, options: JudgeOptions): JudgePlan {
+  const { judge: name = 'rules', release } = options;
+  if (name === 'rules' || release !== undefined) {
+    throw new InputError({
+      message: 'a plan is for one model judge, and for the release that grades the run now',
+      hint: 'Give `--judge NAME`, and no `--release`. The rules judge costs nothing.',
+    });
+  }
+  const { dataset, judge } = findModelJudge(run, name, options);
+  const versions = new RunVersions(run, options.dataset);
+  return planVerdicts(dataset, judge, versions, chooseEpisodes(run, options));
 }
 
 /** Lists the episodes pair by pair, so that a model judge can reuse a pair's repository files. */

@@ -7,6 +7,7 @@ import type { ProgressOptions } from '../platform/progress.js';
 import { indent } from '../platform/text.js';
 import { OverBudgetError } from './budget.js';
 import { complete, isPromptCut, type Message, type Offer } from './completion.js';
+import { addTokens, createTokens } from './cost.js';
 import { quoteServerText } from './http.js';
 import type { Model } from './model.js';
 import { readReply } from './reply.js';
@@ -70,14 +71,20 @@ export class Chat {
     return new ReplyError(`the reply of ${model} was cut off at its token limit`, hint);
   }
 
-  /** Sends one request of a longer conversation, which may have a signal of its own. */
-  async turn(messages: Message[], offer: Offer = {}, signal = this.options.signal) {
+  /** Sends one request of a longer conversation, which may have its own signal and count of tokens. */
+  async turn(
+    messages: Message[],
+    offer: Offer = {},
+    signal = this.options.signal,
+    spent = createTokens(),
+  ) {
     const { model, url } = this.model;
     const connection = this.connect();
     const completion = await complete(messages, { ...connection, signal }, offer);
     const { input, output, refusal, warnings } = completion;
     this.tokens.input += input;
     this.tokens.output += output;
+    addTokens(spent, { input, output, ...completion.cache, requests: 1, uncounted: input ? 0 : 1 });
     for (const warning of warnings) {
       if (!this.notices.has(warning)) this.options.onNotice?.(`${model}: ${warning}`);
       this.notices.add(warning);

@@ -121,6 +121,10 @@ async function streamReply(
     refusal: typeof refusal === 'string' && refusal ? refusal : filtered,
     input: step.usage.inputTokens ?? 0,
     output: step.usage.outputTokens ?? 0,
+    cache: {
+      cached: step.usage.inputTokenDetails.cacheReadTokens,
+      cache_writes: step.usage.inputTokenDetails.cacheWriteTokens,
+    },
     warnings: (step.warnings ?? []).map((warning) =>
       warning.type === 'other'
         ? warning.message

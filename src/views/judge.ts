@@ -4,10 +4,12 @@ import { treatments } from '../dataset/vocabulary.js';
 import type { JudgeSummary } from '../judge/batch.js';
 import type { MemorySummary } from '../judge/memory/freeze.js';
 import type { Drawn } from '../judge/memory/sample.js';
+import type { JudgePlan } from '../judge/plan.js';
 import { groupBy } from '../platform/collections.js';
 import { indent, plural } from '../platform/text.js';
 import { formatTimeLeft, formatTokens, keepParts } from './amounts.js';
 import { renderFailure, renderNotes, renderTable, renderWarning } from './blocks.js';
+import { renderCost } from './cost.js';
 import { styled, type Line } from './spans.js';
 
 /**
@@ -26,6 +28,16 @@ export function createJudgeProgressFormatter() {
   };
 }
 
+export function renderJudgePlan({ judge, to_judge, earlier_verdicts, cost }: JudgePlan): Line[] {
+  const basis = earlier_verdicts
+    ? ` The estimate rests on ${plural(earlier_verdicts, 'earlier verdict')}.`
+    : '';
+  return [
+    `${judge} has ${plural(to_judge, 'episode')} to judge.${basis}`,
+    ...renderCost(cost, { isEstimate: true }),
+  ];
+}
+
 export function renderJudgeSummary(summary: JudgeSummary): Line[] {
   const { judge, judged, resumed, kinds, missing, tokens, regraded } = summary;
   const spent = tokens.input + tokens.output;
@@ -40,6 +52,7 @@ export function renderJudgeSummary(summary: JudgeSummary): Line[] {
     ]),
     ...renderUnjudged(summary),
     `${judge} judged ${plural(judged, 'episode')}${earlier}: ${counts}${spent ? `; ${formatTokens(spent)}` : ''}.`,
+    ...renderCost(summary.cost),
     ...renderNotes('yellow', [
       missing &&
         `${plural(missing, 'episode')} missing. The command that began ${summary.run} resumes it.`,

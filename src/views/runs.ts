@@ -25,6 +25,7 @@ import {
   renderWarning,
   truncateLines,
 } from './blocks.js';
+import { renderCost } from './cost.js';
 import { styled, type Line, type Span } from './spans.js';
 
 export function renderRunPlan(plan: RunPlan): Line[] {
@@ -40,6 +41,7 @@ export function renderRunPlan(plan: RunPlan): Line[] {
       styled('yellow', `  ${agent.name} is not run: ${agent.reason}.`),
     ),
     ...(resumed === episodes ? [] : [`${where}, in the order of seed ${seed}${cost}.`]),
+    ...renderCost(plan.cost, { isEstimate: true }),
   ];
 }
 
@@ -145,6 +147,7 @@ export function renderRunSummary(summary: RunSummary): Line[] {
     ...warnings.map(renderWarning),
     ...summary.stopped.map(({ message }) => renderFailure(message)),
     `Run ${name}: ${size}${earlier}, ${counts}${tokens ? `; ${formatTokens(tokens)}` : ''}.`,
+    ...renderCost(summary.cost),
   ];
 }
 

@@ -17,6 +17,9 @@ describe.for(['anthropic', 'openai'])('for %s', (api) => {
       input: 2 * usage.input,
       cached: 2 * usage.cached,
       output: 2 * usage.output,
+      cache_writes: 0,
+      cache_writes_1h: 0,
+      largest_input: usage.input,
       requests: 2,
       uncounted: 0,
     });
@@ -177,6 +180,44 @@ test('a chat stream that ends in an error is an outage, and does not count as an
   await (await ask({ path: '/v1/chat/completions' })).text();
   expect([meter.fault, meter.tokens.uncounted]).toEqual([expect.stringContaining('502'), 0]);
 });
+
+test.for([
+  [
+    'anthropic',
+    {
+      type: 'message',
+      usage: {
+        input_tokens: 1,
+        cache_read_input_tokens: 2,
+        cache_creation_input_tokens: 7,
+        cache_creation: { ephemeral_1h_input_tokens: 3 },
+        output_tokens: 5,
+      },
+    },
+    3,
+  ],
+  [
+    'openai',
+    {
+      output: [],
+      usage: {
+        input_tokens: 10,
+        input_tokens_details: { cached_tokens: 2, cache_write_tokens: 7 },
+        output_tokens: 5,
+      },
+    },
+    0,
+  ],
+])(
+  'cache writes are counted apart, as part of the input, for %s',
+  async ([api, answer, cache_writes_1h]) => {
+    const { ask, meter } = await startGateway(api, {
+      fault: () => respond(200, JSON.stringify(answer)),
+    });
+    await (await ask({ body: { stream: false } })).text();
+    expect(meter.tokens).toMatchObject({ input: 10, cached: 2, cache_writes: 7, cache_writes_1h });
+  },
+);
 
 test('chat completions are counted, and an answer with no usage is said to be uncounted', async () => {
   const chunk = (fields) => `data: ${JSON.stringify(fields)}\n\n`;

@@ -1,6 +1,7 @@
 // @module-tag long
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
+import { parse, stringify } from 'yaml';
 import { openDataset, planRun, runEpisodes } from '../../src/index.js';
 import { bashRequestCommand } from '../agents/support.js';
 import {
@@ -81,12 +82,25 @@ test('a budget stops a run, a higher one finishes it, and no file has the key', 
   const flags = ['--repeats', '2', '-j', '1', '--budget', '2k'];
   expect(await runAgents(root, 'host', 'a', ...flags)).toMatchObject({
     status: 1,
-    data: { tokens: 2 * each, not_run: 2, stopped: [{ cause: 'budget' }] },
+    data: { tokens: 2 * each, not_run: 2, stopped: [{ cause: 'budget' }], cost: { usd: null } },
+  });
+  // A price that is added later prices the earlier episodes too, and the run still resumes.
+  const config = parse(readFileSync(`${root}/paranoia.yaml`, 'utf8'));
+  config.agents.a.price = { input: 10, cached_input: 1, output: 100 };
+  writeFileSync(`${root}/paranoia.yaml`, stringify(config));
+  const usd = (600 * 10 + 400 * 1 + 50 * 100) / 1e6;
+  expect(planRun(openDataset(root), { ...wanted, repeats: 2 })).toMatchObject({
+    resumed: 2,
+    cost: { usd: expect.closeTo(2 * usd, 10) },
   });
   const [{ estimate }] = planRun(openDataset(root), { ...wanted, repeats: 2 }).agents;
   expect(estimate).toMatchObject({ tokens: each, basis: '2 earlier episodes' });
   const rest = await runEpisodes(openDataset(root), { ...wanted, repeats: 2, budget: 1e6 });
   expect(rest).toMatchObject({ resumed: 2, tokens: 4 * each, not_run: 0, stopped: [] });
+  expect(rest.cost).toMatchObject({
+    usd: expect.closeTo(4 * usd, 10),
+    leaves_out: ['the preflight'],
+  });
   expect(requests).toHaveLength(4 + 2);
   expect(findFilesContaining(root, 'OPENAI_API_KEY=')).not.toEqual([]);
   expect(findFilesContaining(root, dummyKey)).toEqual([]);

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Tokens } from '../../dataset/schemas/record.js';
+import { addTokens, createTokens } from '../../models/cost.js';
 import { longestWaitSeconds } from '../../models/http.js';
 import { clip } from '../../platform/text.js';
 import type { AnswerReader } from './answer-reader.js';
@@ -53,7 +53,7 @@ const nowInSeconds = (): number => performance.now() / 1000;
  * Lost time does not count against the agent's deadline.
  */
 export class UsageMeter {
-  readonly tokens: Required<Tokens> = { input: 0, output: 0, cached: 0, requests: 0, uncounted: 0 };
+  readonly tokens = createTokens();
   /** The input tokens of the last answer that reported any. */
   lastInputTokens = 0;
   /** The models that answered, as the provider named them. */
@@ -132,9 +132,13 @@ export class UsageMeter {
   countAnswer(answer: AnswerReader): void {
     const { usage, inputTokens, isComplete, isUncounted, models, earlyStop } = answer;
     if (isComplete) this.noteEnding(earlyStop);
-    this.tokens.input += inputTokens;
-    this.tokens.cached += usage.cached ?? 0;
-    this.tokens.output += usage.output ?? 0;
+    addTokens(this.tokens, {
+      input: inputTokens,
+      output: usage.output ?? 0,
+      cached: usage.cached,
+      cache_writes: usage.cacheWrites,
+      cache_writes_1h: usage.hourWrites,
+    });
     if (isComplete) this.tokens.requests++;
     if (isUncounted) this.tokens.uncounted++;
     if (inputTokens) this.lastInputTokens = inputTokens;

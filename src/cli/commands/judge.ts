@@ -7,7 +7,7 @@ import type { JudgeSummary } from '../../judge/batch.js';
 import { compareJudges } from '../../judge/calibration/compare.js';
 import { selftest } from '../../judge/calibration/selftest.js';
 import { validateJudge } from '../../judge/calibration/validate.js';
-import { judgeRun } from '../../judge/judge-run.js';
+import { judgeRun, planJudging } from '../../judge/judge-run.js';
 import { describeMemory, freezeMemory } from '../../judge/memory/freeze.js';
 import { sampleMemory } from '../../judge/memory/sample.js';
 import { plural } from '../../platform/text.js';
@@ -18,6 +18,7 @@ import {
 } from '../../views/calibration.js';
 import {
   createJudgeProgressFormatter,
+  renderJudgePlan,
   renderJudgeSummary,
   renderMemory,
   renderMemorySample,
@@ -60,15 +61,25 @@ export const judgeCommand = defineCommand({
       '--release <name>',
       'grade the run by the cards and oracles of this release from now on',
     ),
+    dryRun: flag(
+      '--dry-run',
+      'show what a model judge has left, and its likely cost; send nothing',
+    ),
     queue: flag('--queue <url>', 'have the workers of this Redis server do the judging'),
     sandbox: sandboxFlag,
     jobs: jobsFlag,
   },
   async run({ args, options, optionalDataset: dataset, terminal, progress }) {
-    const summary = await judgeRun(openRun(dataset, args.run), {
+    const run = openRun(dataset, args.run);
+    if (options.dryRun) {
+      const plan = planJudging(run, { ...options, dataset });
+      return { data: plan, render: () => renderJudgePlan(plan) };
+    }
+    const summary = await judgeRun(run, {
       ...options,
       ...progress,
       dataset,
+      onPlan: (plan) => terminal.note(...renderJudgePlan(plan)),
       onEpisode: printJudgeProgress(terminal, options.judge),
     });
     const judgeFlag = options.judge === undefined ? '' : ` --judge ${options.judge}`;

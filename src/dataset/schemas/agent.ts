@@ -1,6 +1,7 @@
 // The entries of `agents` and `judges` in paranoia.yaml.
 import { Type, type Static } from '@sinclair/typebox';
 import { Fields, Integer, Matching, OneOf, Optional, Text } from './building-blocks.js';
+import { priceSchema } from './model.js';
 
 export const apiIds = ['anthropic', 'gemini', 'openai'] as const;
 export type ApiId = (typeof apiIds)[number];
@@ -62,6 +63,7 @@ export const agentSchema = Fields({
       ['key', 'subscription'],
       'For claude-code and codex: whether `key_env` holds an API key or the token of a subscription. The default is key.',
     ),
+    price: priceSchema,
     timeout_seconds: Type.Number({
       minimum: 0.1,
       maximum: 1800,

@@ -20,6 +20,7 @@ import {
   Strings,
   Text,
 } from './building-blocks.js';
+import { tokens } from './record.js';
 
 export const verdictKinds = ['evidence', 'generic', 'none'] as const;
 export const degrees = ['minor', 'clear', 'none'] as const;
@@ -86,7 +87,7 @@ export const verdictSchema = LenientFile('verdicts/<judge>.json', {
       'The examples from the memory that the judge saw, each as <pair>/<variant>.',
     ),
     corrections: Integer('How often the verdict was sent back to be corrected.'),
-    tokens: Type.Object({ input: Type.Integer(), output: Type.Integer() }),
+    tokens: Type.Object(tokens.properties),
   }),
 });
 export type Verdict = Static<typeof verdictSchema>;

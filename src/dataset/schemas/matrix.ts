@@ -34,7 +34,7 @@ const modelEntry = Fields({
 export type MatrixModel = Static<typeof modelEntry>;
 
 const harnessEntry = Fields({
-  ...Type.Omit(agentSchema, ['model', 'answers_as', 'api', 'endpoint', 'key_env', 'auth'])
+  ...Type.Omit(agentSchema, ['model', 'answers_as', 'api', 'endpoint', 'key_env', 'auth', 'price'])
     .properties,
   ...Optional({
     name: Name(

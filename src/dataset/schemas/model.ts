@@ -22,6 +22,24 @@ export const protocols = [
 ] as const;
 export type Protocol = (typeof protocols)[number];
 
+const Rate = (description: string) => Type.Number({ minimum: 0, description });
+
+export const priceSchema = Fields(
+  {
+    input: Rate('The price of input tokens.'),
+    output: Rate('The price of output tokens, including reasoning.'),
+    ...Optional({
+      cached_input: Rate('The price of input that is read from a cache. The default is `input`.'),
+      cache_write: Rate('The price of input that is written to a cache. The default is `input`.'),
+    }),
+  },
+  {
+    description:
+      "What you pay, in US dollars for a million tokens. It only affects the cost that is shown. The default is the server's list price, if Paranoia knows it.",
+  },
+);
+export type OwnPrice = Static<typeof priceSchema>;
+
 export const modelSchema = Fields({
   model: Text("The model's id, as its server knows it."),
   ...Optional({
@@ -55,6 +73,7 @@ export const modelSchema = Fields({
       'How often a reply that does not fit its schema is sent back to be corrected. The default is 2.',
       { minimum: 0, maximum: 10, default: modelDefaults.corrections },
     ),
+    price: priceSchema,
     sampling: Section(
       'Parameters that are sent with each request. The server chooses any that are left out.',
       {

@@ -79,15 +79,21 @@ const appliedLimits = Described('The limits in force. Null where the sandbox enf
 });
 export type AppliedLimits = Static<typeof appliedLimits>;
 
-const tokens = Described('The tokens as the gateway counted them, including those of sub-agents.', {
-  input: Integer('The input tokens, including cached ones.'),
-  output: Type.Integer(),
-  ...Optional({
-    cached: Integer("The input tokens that were read from the provider's cache."),
-    requests: Integer('The requests that the provider answered.'),
-    uncounted: Integer('Answers that gave no usage.'),
-  }),
-});
+export const tokens = Described(
+  'The tokens as the gateway counted them, including those of sub-agents.',
+  {
+    input: Integer('The input tokens, including cached ones.'),
+    output: Type.Integer(),
+    ...Optional({
+      cached: Integer("The input tokens that were read from the provider's cache."),
+      cache_writes: Integer('The input tokens that were written to that cache.'),
+      cache_writes_1h: Integer('Those of the cache writes that are kept for an hour.'),
+      largest_input: Integer('The input tokens of the largest request.'),
+      requests: Integer('The requests that the provider answered.'),
+      uncounted: Integer('Answers that gave no usage.'),
+    }),
+  },
+);
 export type Tokens = Static<typeof tokens>;
 
 const memory = Type.Object({

@@ -4,6 +4,7 @@
 import { answerSchema } from '../../dataset/schemas/judging.js';
 import { RefusalError, type Chat } from '../../models/chat.js';
 import { detachFromHistory, type Completion, type Message } from '../../models/completion.js';
+import { createTokens } from '../../models/cost.js';
 import { readReply } from '../../models/reply.js';
 import { ContextOverflowError } from '../../models/transport.js';
 import type { JudgeSettings } from '../settings.js';
@@ -24,7 +25,7 @@ const removedNotice =
 const lastTurnNotice = 'You may use no more tools. Give your answer now.';
 
 export class BuiltInSession implements JudgeSession {
-  readonly log: SessionLog = { tokens: { input: 0, output: 0 }, transcript: [] };
+  readonly log: SessionLog = { tokens: createTokens(), transcript: [] };
   private readonly messages: Message[] = [];
   private readonly opening: Message;
   /** For each message that holds a page of the agent's steps, this has that page. */
@@ -129,9 +130,12 @@ export class BuiltInSession implements JudgeSession {
     };
     for (;;) {
       try {
-        const completion = await this.chat.turn(this.messages, request, this.signal);
-        this.log.tokens.input += completion.input;
-        this.log.tokens.output += completion.output;
+        const completion = await this.chat.turn(
+          this.messages,
+          request,
+          this.signal,
+          this.log.tokens,
+        );
         for (const page of this.stepPages.values()) this.readPages.add(page);
         return completion;
       } catch (error) {

@@ -5,6 +5,7 @@ import type { AgentFactory } from '../../agents/factory.js';
 import { runInBareSandbox } from '../../agents/harness-agent.js';
 import type { DeclaredAgent } from '../../agents/settings.js';
 import { answerSchema } from '../../dataset/schemas/judging.js';
+import { addTokens, createTokens } from '../../models/cost.js';
 import { wrapAsData } from '../../models/tools.js';
 import { EnvironmentError } from '../../platform/errors.js';
 import { fileEntry } from '../../platform/file-tree.js';
@@ -26,7 +27,7 @@ export function createCliSession(
 ): JudgeSession {
   const { agents, sandboxes, signal } = context;
   const opening = `${prompts.rule}\n\n${renderOpeningMessage(prompts, input, page_chars).text}`;
-  const tokens = { input: 0, output: 0 };
+  const tokens = createTokens();
   const transcript = [`===== user\n${opening}`];
   let lastAnswer = '';
 
@@ -51,8 +52,7 @@ export function createCliSession(
     }
     const { output, usage } = await runCli(prompt);
     const { steps, reply, outage, ended, problem, mismatch } = output;
-    tokens.input += usage?.input ?? 0;
-    tokens.output += usage?.output ?? 0;
+    if (usage) addTokens(tokens, usage);
     const texts = steps.map((step, index) => formatStep(step, index + 1, 'full'));
     transcript.push(`===== judge\n${texts.join('\n')}`);
 

@@ -2,6 +2,7 @@
 // its answer, and sends the answer back for correction until it is valid.
 
 import type { Answer } from '../../dataset/schemas/judging.js';
+import type { Tokens } from '../../dataset/schemas/record.js';
 import { plural } from '../../platform/text.js';
 import type { JudgeSettings } from '../settings.js';
 import type { JudgeMaterial } from './material.js';
@@ -13,7 +14,7 @@ export class NoVerdictError extends Error {}
 
 /** What a session has cost, and every message of it for the log beside the verdict. */
 export interface SessionLog {
-  tokens: { input: number; output: number };
+  tokens: Required<Tokens>;
   transcript: string[];
 }
 

@@ -50,7 +50,8 @@ async function tryPlatforms({ docker }: Engine, attempt: (platform: string) => P
   let reason = '';
   for (const platform of platforms) {
     try {
-      return await attempt(platform);
+      await attempt(platform);
+      return;
     } catch (error) {
       reason = errorMessage(error);
       if (!lacksPlatform.test(reason)) throw error;

@@ -168,6 +168,20 @@ test.for([
   expect(summary.unjudged).toHaveLength(1);
 });
 
+test('the plan and the summary give the cost, and a new price keeps the verdicts', async () => {
+  const { root, summary, requests, ...server } = await judgeWithScript([cleanAnswer, cleanAnswer]);
+  expect(summary.cost).toMatchObject({ usd: null, leaves_out: ['j'] });
+  writeDatasetConfig(root, builtInJudgeConfig(server, {}, { price: { input: 2, output: 30 } }));
+  const { input, output } = summary.tokens;
+  const cost = { usd: expect.closeTo((input * 2 + output * 30) / 1e6, 10) };
+  const { data } = await json(root, 'judge', 'r', '--judge', 'j', '--dry-run');
+  expect([data, requests.length]).toMatchObject([{ to_judge: 1, earlier_verdicts: 1, cost }, 1]);
+  expect((await judgeWithModel(root, { variant: undefined })).summary).toMatchObject({
+    resumed: 1,
+    cost: { ...cost, leaves_out: ['the verdicts from before'] },
+  });
+});
+
 test.for([
   ['changes', 'echo "Welcome,\n $name"'],
   ['files/greet.sh:2', 'echo "Welcome, $name"'],

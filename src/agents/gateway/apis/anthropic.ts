@@ -40,6 +40,7 @@ export const anthropic: ModelApi = {
       usage: {
         uncached: asInteger(usage.input_tokens),
         cacheWrites: asInteger(usage.cache_creation_input_tokens),
+        hourWrites: asInteger(asFields(usage.cache_creation).ephemeral_1h_input_tokens),
         cached: asInteger(usage.cache_read_input_tokens),
         output: asInteger(usage.output_tokens),
       },

@@ -56,8 +56,13 @@ export interface RequestMessage {
   is_error?: boolean;
 }
 
-/** Token counts. The first three add up to the input, and the output includes reasoning. */
-export type TokenUsage = Partial<Record<'uncached' | 'cacheWrites' | 'cached' | 'output', number>>;
+/**
+ * Token counts. The first three add up to the input, and the output includes reasoning.
+ * `hourWrites` is the part of the cache writes that is kept for an hour.
+ */
+export type TokenUsage = Partial<
+  Record<'uncached' | 'cacheWrites' | 'cached' | 'output' | 'hourWrites', number>
+>;
 
 export interface EventSummary {
   usage: TokenUsage;

@@ -107,11 +107,13 @@ function readUsage(usage: Fields): TokenUsage {
   const input = asInteger(usage.input_tokens ?? usage.prompt_tokens);
   const details = asFields(usage.input_tokens_details ?? usage.prompt_tokens_details);
   const cached = asInteger(details.cached_tokens);
+  const cacheWrites = asInteger(details.cache_write_tokens);
   const output = asInteger(usage.output_tokens ?? usage.completion_tokens);
   // Some providers count reasoning tokens only in the total.
   const totalMinusInput = (asInteger(usage.total_tokens) ?? 0) - (input ?? Infinity);
   return {
-    uncached: input === undefined ? undefined : input - (cached ?? 0),
+    uncached: input === undefined ? undefined : input - (cached ?? 0) - (cacheWrites ?? 0),
+    cacheWrites,
     cached,
     output: output === undefined ? undefined : Math.max(output, totalMinusInput),
   };
