@@ -152,7 +152,7 @@ function adviseOnProgram({ message }: Error, entry: string): [message: string, h
   if (failure.includes(' did not answer: ')) cause = 'path';
   if (failure.endsWith(' is not set')) cause = 'key';
   if (!cause) return [message];
-  return [failure, suggestChange(cause, entry, { effort: 'effort', protocol: 'api' })];
+  return [failure, suggestChange(cause, entry, 'effort')];
 }
 
 /**

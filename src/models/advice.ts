@@ -9,7 +9,7 @@ const patterns = {
   effort: /effort|thinking.?(level|budget|type)/i,
   model:
     /model\b.*\b(not.(found|exist|available)|n't exist)|(unknown|invalid|valid|no such) model|not_found.*model|models\/.*not found/i,
-  path: /answered 40[45]|no such path/i,
+  path: /answered (40[45]|501)|no such path/i,
 };
 
 export type Cause = keyof typeof patterns | 'context';
@@ -19,18 +19,18 @@ export const findCause = (error: string): Cause | undefined =>
     ? 'context'
     : (Object.entries(patterns).find(([, pattern]) => pattern.test(error))?.[0] as Cause);
 
-/** Says what to change in `entry`. An agent's entry has other names than a model's for two fields. */
+/** Says what to change in `entry`. `effort` is the name of that setting in the entry. */
 export function suggestChange(
   cause: Cause,
   entry: string,
-  { effort, protocol } = { effort: 'sampling.reasoning_effort', protocol: 'protocol' },
+  effort = 'sampling.reasoning_effort',
 ): string {
   return {
     key: `Check that ${entry}.key_env names the variable with a key that may use this model.`,
     tools: `Turn tool calls on in the server, or set ${entry}.model to a model that has them.`,
     effort: `Set ${entry}.${effort} to a level that this model has.`,
     model: `Set ${entry}.model to an id that this server lists.`,
-    path: `Check ${entry}.endpoint, and that its server is running and speaks the \`${protocol}\` that is in use.`,
+    path: `Check ${entry}.endpoint, and that its server is running and offers this API.`,
     context: `Raise the server's context size, or set ${entry}.model to a model with a larger one.`,
   }[cause];
 }

@@ -81,8 +81,9 @@ function describeFailure(status: number | undefined, text: string, { model, key 
   if (isOverflow) return new Failure(what, suggestChange('context', model.setting), 'overflow');
   const cause = findCause(what);
   if (!status || isRetryable(status)) {
-    // llama.cpp answers 500 if it was started without tool calls.
-    const hint = cause === 'tools' ? suggestChange(cause, model.setting) : 'Try again later.';
+    // llama.cpp answers 500 if it was started without tool calls, and 501 if without embeddings.
+    const isLasting = cause === 'tools' || cause === 'path';
+    const hint = isLasting ? suggestChange(cause, model.setting) : 'Try again later.';
     return new Failure(what, hint, 'temporary', findPauseInText(text));
   }
   const hint = cause ? suggestChange(cause, model.setting) : `Check ${entry}.`;

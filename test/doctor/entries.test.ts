@@ -84,6 +84,7 @@ test.for([
   ['a wrong key', respond(401), 'fail fail', 'models.m.key_env'],
   ['a wrong key at Gemini', respond(400, 'API key not valid.'), 'fail fail', 'models.m.key_env'],
   ['a wrong path', respond(404, 'Not Found'), 'fail fail', 'Check models.m.endpoint'],
+  ['a feature that is off', respond(501), 'fail fail', 'Check models.m.endpoint'],
   ['a web page', respond(200, '<html>'), 'fail fail', 'Check models.m.endpoint'],
   ['a dead server', (response) => response.destroy(), 'fail fail', 'Check models.m.endpoint'],
   ...[
