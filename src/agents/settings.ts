@@ -139,7 +139,7 @@ export function toDeclaredAgent(
   const { cli, requiredSettings, optionalSettings } = harness;
   const api = cli ? chooseApi(cli, spec, refuse) : spec.api;
   const missing = requiredSettings.find((setting) => spec[setting] === undefined);
-  if (missing) throw refuse(undefined, `needs \`${missing}\``, 'docs/running.md has examples.');
+  if (missing) throw refuse(undefined, `needs \`${missing}\``, 'docs/agents.md has examples.');
   const allowed = ['harness', 'group', ...requiredSettings, ...optionalSettings];
   if (api) allowed.push(...providerSettings);
   if (cli) allowed.push('api', 'unknown_model');
