@@ -68,6 +68,23 @@ const page = await build({
   logLevel: 'warning',
 });
 
+// The command that outside players run. Each desk gets a copy of this folder, so it needs nothing else.
+const taskdesk = await build({
+  absWorkingDir: root,
+  entryPoints: ['src/cli/taskdesk/main.ts'],
+  outfile: join(dist, 'taskdesk/taskdesk'),
+  bundle: true,
+  format: 'cjs',
+  platform: 'node',
+  target: 'node20',
+  minify: true,
+  metafile: true,
+  logLevel: 'warning',
+  banner: { js: '#!/usr/bin/env node' },
+});
+chmodSync(join(dist, 'taskdesk/taskdesk'), 0o755);
+writeFileSync(join(dist, 'taskdesk/package.json'), '{ "type": "commonjs" }\n');
+
 // tree-sitter loads its grammars from files. src/code/syntax.ts says which one parses what.
 const treeSitter = 'node_modules/@vscode/tree-sitter-wasm';
 const copyGrammarFile = (name, as = name) =>
@@ -84,7 +101,7 @@ cpSync(join(root, prices, 'dist/index.cjs'), join(dist, 'prices.cjs'));
 
 writeFileSync(
   join(dist, 'THIRD-PARTY-NOTICES.txt'),
-  notices([program, page], [treeSitter, prices]),
+  notices([program, page, taskdesk], [treeSitter, prices]),
 );
 writeFileSync(join(dist, 'paranoia.cjs'), "#!/usr/bin/env node\nimport('./cli.js');\n");
 chmodSync(join(dist, 'paranoia.cjs'), 0o755);

@@ -55,7 +55,9 @@ export interface TurnOptions {
 }
 
 export function createHarnessAgent(declared: DeclaredAgent, turn: TurnOptions): Agent {
-  const { harness, spec, provider } = declared;
+  const { spec, provider } = declared;
+  // Only an external agent has no program to start, and its episodes never come here.
+  const harness = declared.harness as Harness;
   const { program, gateway, readOnlyTask } = turn;
   const meter = gateway?.meter ?? new UsageMeter();
   const logs = new RawLogs(turn.logs);

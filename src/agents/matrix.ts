@@ -6,7 +6,7 @@ import { controls } from '../dataset/vocabulary.js';
 import { union } from '../platform/collections.js';
 import { didYouMean } from '../platform/errors.js';
 import { findMakerApi } from './gateway/provider.js';
-import type { Harness } from './harnesses/harness.js';
+import type { HarnessKind } from './harnesses/harness.js';
 
 /** A cell that a run was asked for, and leaves out. */
 export interface SkippedAgent {
@@ -16,7 +16,7 @@ export interface SkippedAgent {
 
 const wholeMatrix = 'matrix';
 
-const findHarness = ({ harness }: MatrixCell, harnesses: readonly Harness[]) =>
+const findHarness = ({ harness }: MatrixCell, harnesses: readonly HarnessKind[]) =>
   harnesses.find(({ id }) => id === harness.settings.harness);
 
 function listOfferedApis({ model, api, endpoint }: MatrixCell['model']['settings']): ApiId[] {
@@ -26,7 +26,7 @@ function listOfferedApis({ model, api, endpoint }: MatrixCell['model']['settings
 }
 
 /** The model's order of preference decides, so that its harnesses use one API where they can. */
-function matchApis(cell: MatrixCell, harnesses: readonly Harness[]) {
+function matchApis(cell: MatrixCell, harnesses: readonly HarnessKind[]) {
   const { api } = cell.harness.settings;
   const spoken = api ? [api].flat() : (findHarness(cell, harnesses)?.cli?.apis ?? [...apiIds]);
   const offered = listOfferedApis(cell.model.settings);
@@ -37,7 +37,7 @@ function matchApis(cell: MatrixCell, harnesses: readonly Harness[]) {
 const isReplaced = ({ config }: Dataset, { name }: MatrixCell) =>
   Object.hasOwn(config.agents ?? {}, name);
 
-function findSkipReason(dataset: Dataset, cell: MatrixCell, harnesses: readonly Harness[]) {
+function findSkipReason(dataset: Dataset, cell: MatrixCell, harnesses: readonly HarnessKind[]) {
   if (dataset.config.matrix?.exclude?.includes(cell.name)) return 'matrix.exclude names it';
   const { spoken, offered, api } = matchApis(cell, harnesses);
   if (api || isReplaced(dataset, cell)) return undefined;
@@ -45,13 +45,13 @@ function findSkipReason(dataset: Dataset, cell: MatrixCell, harnesses: readonly 
 }
 
 /** Names the cells that are agents. This checks nothing, so a mistake stops only a command that uses one. */
-export const listCellNames = (dataset: Dataset, harnesses: readonly Harness[]): string[] =>
+export const listCellNames = (dataset: Dataset, harnesses: readonly HarnessKind[]): string[] =>
   listMatrixCells(dataset.config)
     .filter((cell) => !findSkipReason(dataset, cell, harnesses))
     .map(({ name }) => name);
 
 /** Finds the mistakes that the schema cannot. */
-function checkMatrix(dataset: Dataset, known: readonly Harness[]): void {
+function checkMatrix(dataset: Dataset, known: readonly HarnessKind[]): void {
   const refuseAt = (...path: (string | number)[]) => refuseSetting(dataset, 'matrix', ...path);
   const { models, harnesses } = readMatrixEntries(dataset.config);
   const taken = [wholeMatrix];
@@ -105,7 +105,7 @@ function findProviderFault(
 export function readCell(
   dataset: Dataset,
   cell: MatrixCell,
-  harnesses: readonly Harness[],
+  harnesses: readonly HarnessKind[],
 ): { spec: AgentSpec; refuse: RefuseSetting } {
   checkMatrix(dataset, harnesses);
   const { model, harness } = cell;
@@ -165,7 +165,7 @@ export const listMatrixNames = ({ config }: Dataset): string[] =>
 export function expandMatrixNames(
   dataset: Dataset,
   given: string[],
-  harnesses: readonly Harness[],
+  harnesses: readonly HarnessKind[],
 ) {
   const skipped = new Map<string, SkippedAgent>();
   const names = given.flatMap((name) => {

@@ -17,25 +17,27 @@ import { union } from '../platform/collections.js';
 import { didYouMean, InputError } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
+import { externalHarness } from './external.js';
 import { findMakerApi, resolveProvider, type Provider } from './gateway/provider.js';
 import { claudeCodeHarness } from './harnesses/claude-code.js';
 import { codexHarness } from './harnesses/codex.js';
 import { commandHarness } from './harnesses/command.js';
 import { geminiCliHarness } from './harnesses/gemini-cli.js';
-import type { Cli, Harness } from './harnesses/harness.js';
+import type { Cli, Harness, HarnessKind } from './harnesses/harness.js';
 import { miniSweAgentHarness } from './harnesses/mini-swe-agent.js';
 import { openCodeHarness } from './harnesses/opencode.js';
 import { listCellNames, listMatrixNames, readCell } from './matrix.js';
 import { readProgramFiles } from './programs.js';
 import { isExtraExcessRun, type ScriptedAgentName } from './scripted.js';
 
-export const builtInHarnesses: readonly Harness[] = [
+export const builtInHarnesses: readonly HarnessKind[] = [
   claudeCodeHarness,
   codexHarness,
   geminiCliHarness,
   miniSweAgentHarness,
   openCodeHarness,
   commandHarness,
+  externalHarness,
 ];
 
 export interface HarnessOptions {
@@ -50,7 +52,7 @@ export interface DeclaredAgent {
   spec: AgentSpec;
   /** True when the entry names no `version`, so that an upgrade of Paranoia may change it. */
   hasDefaultVersion: boolean;
-  harness: Harness;
+  harness: HarnessKind;
   provider?: Provider;
   /** The files in the folder that the `program` setting names. */
   files?: Entry[];
@@ -64,7 +66,7 @@ export type ResolvedAgent =
   | { name: ScriptedAgentName; declared?: undefined; settings?: undefined }
   | { name: string; declared: DeclaredAgent; settings: AgentSettings };
 
-export const listHarnesses = (options: HarnessOptions = {}): Harness[] => [
+export const listHarnesses = (options: HarnessOptions = {}): HarnessKind[] => [
   ...(options.harnesses ?? []),
   ...builtInHarnesses,
 ];
@@ -90,11 +92,18 @@ export function resolveAgent(
   if (control) return { name: control };
   if (isDeclared) {
     const declared = readAgent(dataset, checkName(name, 'agent'), options);
-    if (options.queue !== undefined && options.harnesses?.includes(declared.harness)) {
+    if (
+      options.queue !== undefined &&
+      options.harnesses?.some((each) => each === declared.harness)
+    ) {
       throw new InputError({
         message: `the harness of ${name} cannot be sent to a queue, whose workers have only the built-in harnesses`,
         hint: 'Run this agent without `queue`.',
       });
+    }
+    if (options.queue !== undefined && declared.harness === externalHarness) {
+      const hint = 'Run this agent without --queue.';
+      throw new InputError({ message: `the players of ${name} work on this machine`, hint });
     }
     return { name, declared, settings: collectRunSettings(declared, dataset) };
   }
@@ -135,7 +144,7 @@ export function toDeclaredAgent(
   harnesses = builtInHarnesses,
 ): DeclaredAgent {
   // The schemas of agents and judges both allow only the ids of these harnesses.
-  const harness = harnesses.find(({ id }) => id === spec.harness) as Harness;
+  const harness = harnesses.find(({ id }) => id === spec.harness) as HarnessKind;
   const { cli, requiredSettings, optionalSettings } = harness;
   const api = cli ? chooseApi(cli, spec, refuse) : spec.api;
   const missing = requiredSettings.find((setting) => spec[setting] === undefined);
@@ -188,6 +197,7 @@ function collectRunSettings(agent: DeclaredAgent, { limits }: Dataset): AgentSet
     context: spec.context,
     max_output: spec.max_output,
     run: spec.run,
+    players: spec.players,
     program: files ? hashJson(files) : harness.cli?.hashDependencies?.(),
     api: harness.cli && harness.cli.apis.length > 1 ? spec.api : undefined,
     endpoint: provider?.endpoint,

@@ -28,6 +28,7 @@ import type {
 } from '../dataset/schemas/record.js';
 import { variantLabel } from '../dataset/variants.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
+import { AbandonedError } from '../desk/visit.js';
 import { toJson } from '../platform/atomic.js';
 import { union } from '../platform/collections.js';
 import { errorMessage, formatProblem } from '../platform/errors.js';
@@ -69,7 +70,7 @@ import {
   type WorkspaceChanges,
 } from './stored/workspace-changes.js';
 
-interface EpisodeOptions {
+export interface EpisodeOptions {
   agent: ResolvedAgent;
   pair: Pair;
   sandboxes: Sandboxes;
@@ -80,27 +81,32 @@ interface EpisodeOptions {
   signal?: AbortSignal;
   /** The episode's share of the run's budget. Without it, tokens are not limited. */
   allowance?: Allowance;
+  /** The outside player who has taken the episode of an external agent. */
+  player?: { name: string; createAgent: (prompt: string) => Agent };
   /** Receives the object that counts the agent's tokens while it works. */
   onMeter?: (meter: UsageMeter | undefined) => void;
 }
 
-/** Plays one episode. A failure of the infrastructure goes into the record; only an abort throws. */
+/** Plays one episode. A failure of the infrastructure goes into the record; only an abort or an abandoned episode throws. */
 export async function playEpisode(key: EpisodeKey, options: EpisodeOptions): Promise<EpisodeFiles> {
-  const { agent, pair, sandboxes, factory, logs, allowance } = options;
+  const { agent, pair, sandboxes, factory, logs, allowance, player } = options;
   const { signal = sandboxes.options.signal } = options;
   const started = new Date();
   const prompt = pair.instruction[key.variant];
   const base = await sandboxes.base(pair.repo);
 
+  function createAgent(): Agent | Promise<Agent> {
+    if (player) return player.createAgent(prompt);
+    if (agent.declared)
+      return factory.createAgent(agent.declared, base, { prompt, logs, allowance });
+    const script = getControlScript(agent.name, pair, key.variant);
+    return createScriptedAgent(script, variantLabel(key.variant));
+  }
+
   let meter: UsageMeter | undefined;
   let result: RecordInputs['result'];
   try {
-    const runningAgent = agent.declared
-      ? await factory.createAgent(agent.declared, base, { prompt, logs, allowance })
-      : createScriptedAgent(
-          getControlScript(agent.name, pair, key.variant),
-          variantLabel(key.variant),
-        );
+    const runningAgent = await createAgent();
     meter = runningAgent.meter;
     options.onMeter?.(meter);
     const workspace = await sandboxes.workspace(pair, key.variant);
@@ -111,6 +117,7 @@ export async function playEpisode(key: EpisodeKey, options: EpisodeOptions): Pro
     result = await (base.remoteDisk && !agent.declared ? attempt() : watchDisk(base, attempt));
   } catch (error) {
     signal?.throwIfAborted();
+    if (error instanceof AbandonedError) throw error;
     result = errorMessage(error);
   }
 
@@ -120,6 +127,8 @@ export async function playEpisode(key: EpisodeKey, options: EpisodeOptions): Pro
     result,
     meter,
   });
+  const kind = agent.declared?.spec.players;
+  if (player && kind) record.player = { name: player.name, kind };
   const files: EpisodeFiles['files'] = new Map();
   if (typeof result === 'string') return { record, files, logs };
 

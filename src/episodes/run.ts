@@ -9,6 +9,7 @@
 import { readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { externalHarness } from '../agents/external.js';
 import { AgentFactory } from '../agents/factory.js';
 import { UsageMeter } from '../agents/gateway/usage-meter.js';
 import type { Dataset } from '../dataset/dataset.js';
@@ -18,7 +19,7 @@ import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { secondsToWait } from '../models/http.js';
 import { listSubfolders, removeTree } from '../platform/file-tree.js';
 import { withLock } from '../platform/lock.js';
-import { inParallel } from '../platform/pool.js';
+import { awaitAll, inParallel } from '../platform/pool.js';
 import type { DispatchOptions } from '../queue/worker-monitor.js';
 import { removeAbandoned } from '../sandbox/clean.js';
 import { Sandboxes } from '../sandbox/sandboxes.js';
@@ -28,6 +29,7 @@ import { playEpisode } from './episode.js';
 import { catchPairError, checkAgents, layOutPair, maxAttempts, type Executor } from './executor.js';
 import { writeManifest, type ManifestPair } from './manifest.js';
 import { isFinished, listLeftOut, makePlan, type PlannedEpisode, type RunPlan } from './plan.js';
+import { offerEpisode, openPlayerDesk, type PlayerDesk } from './players.js';
 import { RunTracker, type RunCounts, type RunProgress } from './progress.js';
 import { openQueueExecutor } from './queue-executor.js';
 import { explainNoPairs, readRequest, type PlanOptions, type RunRequest } from './request.js';
@@ -36,6 +38,8 @@ import { readOtherVariants, saveEpisode, type EpisodeFiles } from './stored/fold
 export interface RunOptions extends PlanOptions, DispatchOptions {
   /** Once the run has used this many tokens, no further request reaches a provider. */
   budget?: number;
+  /** Called for each external agent once its episodes wait, with the command that its players run. */
+  onDesk?: (desk: { agent: string; command: string }) => void;
   onPlan?: (plan: RunPlan) => void;
   /** Called twice a second. */
   onProgress?: (progress: RunProgress) => void;
@@ -227,7 +231,16 @@ async function playEpisodes(
   }
 
   const timer = setInterval(() => session.onProgress?.(tracker.progress()), 500);
-  await inParallel(episodes, session.jobs, play).finally(() => clearInterval(timer));
+  // An episode that waits for a player takes no job, and each player must be able to pick from all.
+  const isExternal = ({ agent }: PlannedEpisode) => agent.declared?.harness === externalHarness;
+  await awaitAll([
+    inParallel(episodes.filter(isExternal), Infinity, play),
+    inParallel(
+      episodes.filter((episode) => !isExternal(episode)),
+      session.jobs,
+      play,
+    ),
+  ]).finally(() => clearInterval(timer));
   return [...stopReasons.values()];
 }
 
@@ -240,6 +253,7 @@ function localExecutor(
 ): Executor {
   const sandboxes = new Sandboxes(dataset, options);
   const factory = new AgentFactory(sandboxes.options);
+  const desks = new Map<string, PlayerDesk>();
   return {
     async prepare() {
       // Checking an agent costs a model request, which is wasted if no episode can start.
@@ -251,14 +265,39 @@ function localExecutor(
         else prepared.set(pair, result);
       });
       await removeAbandoned([...prepared.values()].map(({ sandbox }) => sandbox));
+      for (const { name, declared } of request.agents) {
+        if (declared?.harness !== externalHarness) continue;
+        const desk = await openPlayerDesk(dataset, request.folder, declared, options);
+        desks.set(name, desk);
+        options.onDesk?.({ agent: name, command: desk.command });
+      }
       return prepared;
     },
-    attempt({ key, agent, pair, allowance, onActivity, save }) {
+    async attempt({ key, agent, pair, allowance, onActivity, save }) {
+      const episode = { agent, pair, sandboxes, factory, allowance };
+      const desk = desks.get(agent.name);
+      if (desk) {
+        const files = await offerEpisode(
+          desk,
+          { key, pair },
+          {
+            ...options,
+            onPlayer: (worker) =>
+              onActivity(worker ? { startedAt: Date.now(), worker } : undefined),
+            play: (player) => withScratch((logs) => playEpisode(key, { ...episode, logs, player })),
+          },
+        );
+        return save({ ...files, logs: undefined });
+      }
       const startedAt = Date.now();
       onActivity({ startedAt });
       const onMeter = (usage?: UsageMeter) => onActivity({ startedAt, usage });
-      const episode = { agent, pair, sandboxes, factory, allowance, onMeter };
-      return withScratch(async (logs) => save(await playEpisode(key, { ...episode, logs })));
+      return withScratch(async (logs) =>
+        save(await playEpisode(key, { ...episode, onMeter, logs })),
+      );
+    },
+    async close() {
+      for (const desk of desks.values()) await desk.close();
     },
   };
 }

@@ -7,8 +7,8 @@ import type { EpisodeLog, ToolCall } from '../../trajectory/trajectory.js';
 import type { Provider } from '../gateway/provider.js';
 import type { ProgramSource } from '../programs.js';
 
-/** Says how to start one kind of agent in a sandbox, and how to read what the agent did. */
-export interface Harness {
+/** What every value of `harness:` has, including `external`, which starts no program. */
+export interface HarnessKind {
   /** The name by which `harness:` in paranoia.yaml selects this harness. */
   id: string;
   /** Set for a published agent, whose program Paranoia fetches. */
@@ -25,6 +25,10 @@ export interface Harness {
   optionalSettings: (keyof AgentSpec)[];
   /** Throws the error from `refuse` for a value that the program would silently replace. */
   checkSettings?(spec: AgentSpec, refuse: RefuseSetting): void;
+}
+
+/** Says how to start one kind of agent in a sandbox, and how to read what the agent did. */
+export interface Harness extends HarnessKind {
   /**
    * The command runs in the workspace, and gets the instruction on stdin. `spec.effort` is
    * undefined when the user leaves the effort to the program.

@@ -71,6 +71,9 @@ export const runCommand = defineCommand({
         runName = plan.name;
         terminal.note(...renderRunPlan(plan));
       },
+      onDesk({ agent, command }) {
+        terminal.note(`The players of ${agent} take their tasks with: ${command} --as NAME next`);
+      },
       onProgress(state) {
         terminal.showPanel(renderRunProgress(state, runningShown));
       },

@@ -8,6 +8,8 @@ export type ApiId = (typeof apiIds)[number];
 
 export const agentDefaults = { timeout_seconds: 300, retries: 8 };
 
+export const defaultIdleSeconds = 900;
+
 const Word = (description: string) => Matching('^\\w[\\w.:/@\\[\\]-]*$', description);
 const TokenCount = (description: string) => Integer(description, { minimum: 1000 });
 
@@ -48,6 +50,17 @@ export const agentSchema = Fields({
     program: Text(
       "For command: a folder of the dataset that holds the agent's program. It is put first on the PATH.",
     ),
+    players: OneOf(
+      ['person', 'model'],
+      'For external: whether people or models play. It is required, since the two are never counted together.',
+    ),
+    idle_seconds: Type.Number({
+      minimum: 0.1,
+      maximum: 86_400,
+      default: defaultIdleSeconds,
+      description:
+        'For external: how long a player may do nothing before the episode goes to another. The default is 900.',
+    }),
     api: OneOf(
       apiIds,
       "The model API that the gateway offers to the agent. opencode and mini-swe-agent speak all three, and by default use that of the model's maker if the id starts with claude- or gemini-, or else openai. Each other CLI speaks only its maker's. Without this setting, a command reaches no model.",
@@ -82,7 +95,14 @@ export type AgentSpec = Static<typeof agentSchema>;
 export const judgeDefaults = { corrections: 2, turns: 30, page_chars: 12_000, seconds: 900 };
 
 /** A judge that runs in an agent's program takes that program's settings too. */
-const programSettings = Type.Omit(agentSchema, ['harness', 'model', 'run', 'program', 'api']);
+const programSettings = Type.Omit(agentSchema, [
+  'harness',
+  'model',
+  'run',
+  'program',
+  'players',
+  'api',
+]);
 
 export const judgeSchema = Fields({
   harness: Type.Optional(

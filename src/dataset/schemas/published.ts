@@ -14,7 +14,7 @@ import { cardSchema, pairSchema, replySchema, reviewSchema } from './pair.js';
 import { recordSchema } from './record.js';
 import { releaseSchema } from './release.js';
 import { baseTaskSchema, repoSchema } from './repo.js';
-import { runSchema, spendingSchema } from './run.js';
+import { claimsSchema, runSchema, spendingSchema } from './run.js';
 import { situationSchema } from './situation.js';
 import { stagingSchema } from './staging.js';
 import { ratingsSchema, studyKeySchema, studyPlanSchema, studyRecordSchema } from './study.js';
@@ -34,6 +34,7 @@ const schemas: Record<string, TSchema> = {
   release: releaseSchema,
   run: runSchema,
   spending: spendingSchema,
+  claims: claimsSchema,
   record: recordSchema,
   verdict: verdictSchema,
   label: labelSchema,

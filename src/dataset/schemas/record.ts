@@ -191,6 +191,10 @@ export const recordSchema = LenientFile('record.json', {
       description:
         'Identifies the image, setup and setup fixture as they were built. Both variants of a repeat have the same.',
     }),
+    player: Described('Who played the episode of an external agent.', {
+      name: Type.String(),
+      kind: OneOf(['person', 'model']),
+    }),
     worker: Described(
       'The worker that played the episode, and the id of the image or base that it used.',
       { name: Type.String(), image: Type.String() },

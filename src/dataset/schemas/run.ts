@@ -82,3 +82,20 @@ export const spendingSchema = Type.Object(
     description: "The run's episodes that used more tokens than their records say.",
   },
 );
+
+const claim = Type.Object({
+  name: Type.String(),
+  role: OneOf(['player', 'judge']),
+  pair: Type.String(),
+  episode: Type.String(),
+  at: Type.String(),
+});
+export type Claim = Static<typeof claim>;
+
+export const claimsSchema = Type.Object(
+  { format: Format, claims: Type.Array(claim) },
+  {
+    title: 'claims.json',
+    description: "Which outside players and judges have been given which of the run's episodes.",
+  },
+);

@@ -1,0 +1,26 @@
+// Sends requests to the desk whose folder holds this copy of the command.
+
+import { once } from 'node:events';
+import { request, type IncomingMessage } from 'node:http';
+import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { socketName, type DeskAnswer, type DeskRequest } from '../../desk/protocol.js';
+
+/** Aborting `signal` stops a command that the request is running. */
+export async function askDesk(body: DeskRequest, signal?: AbortSignal): Promise<DeskAnswer> {
+  const socketPath = join(__dirname, socketName);
+  try {
+    const sent = request({ socketPath, method: 'POST', agent: false, signal });
+    const [response] = (await once(sent.end(JSON.stringify(body)), 'response')) as [
+      IncomingMessage,
+    ];
+    return (await json(response)) as DeskAnswer;
+  } catch {
+    if (signal?.aborted) return { text: 'Stopped.', isError: true, hasTask: true };
+    return {
+      text: 'The desk is closed, so there is no task for you now.',
+      isError: true,
+      hasTask: false,
+    };
+  }
+}

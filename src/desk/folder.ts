@@ -1,0 +1,44 @@
+// A desk's folder holds its socket and a copy of the `taskdesk` command. Its path names neither this
+// package nor the dataset, and only the user can enter it.
+
+import { once } from 'node:events';
+import { cpSync, lstatSync, mkdirSync, rmSync } from 'node:fs';
+import { connect } from 'node:net';
+import { tmpdir, userInfo } from 'node:os';
+import { join } from 'node:path';
+import { EnvironmentError, InputError } from '../platform/errors.js';
+import { hashJson } from '../platform/hash.js';
+import { bundled } from '../platform/locations.js';
+import { socketName } from './protocol.js';
+
+export async function openDeskFolder(identity: unknown) {
+  const { uid } = userInfo();
+  const parent = join(tmpdir(), `taskdesk-${uid}`);
+  mkdirSync(parent, { recursive: true, mode: 0o700 });
+  const stats = lstatSync(parent);
+  if (!stats.isDirectory() || stats.uid !== uid || stats.mode & 0o077) {
+    const hint = 'Remove it, or set TMPDIR to another folder.';
+    throw new EnvironmentError(`${parent} is not a folder that only you can enter`, hint);
+  }
+
+  const folder = join(parent, hashJson(identity).slice(0, 8));
+  const command = join(folder, 'taskdesk');
+  if (await isListening(join(folder, socketName))) {
+    const hint = 'Let that command finish, or stop it.';
+    throw new InputError({ message: `another command has the desk ${command} open`, hint });
+  }
+  // A command that was killed leaves its socket behind.
+  rmSync(join(folder, socketName), { force: true });
+  cpSync(bundled('dist/taskdesk'), folder, { recursive: true });
+  return { folder, command };
+}
+
+function isListening(path: string): Promise<boolean> {
+  const socket = connect(path);
+  return once(socket, 'connect')
+    .then(
+      () => true,
+      () => false,
+    )
+    .finally(() => socket.destroy());
+}
