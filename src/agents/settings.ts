@@ -78,10 +78,20 @@ export const listDeclaredNames = (dataset: Dataset, options?: HarnessOptions): s
 export const listAgentNames = (dataset: Dataset): string[] =>
   union(listDeclaredNames(dataset), controls);
 
+/** These two external agents need no declaration. An entry of the same name replaces either. */
+export const playerKinds = ['person', 'model'] as const;
+
+function createPlayerAgent(name: string, model?: string): DeclaredAgent | undefined {
+  const players = playerKinds.find((kind) => kind === name);
+  if (!players) return undefined;
+  const spec = { harness: 'external', players, model: players === 'model' ? model : undefined };
+  return { name, spec, hasDefaultVersion: false, harness: externalHarness };
+}
+
 export function resolveAgent(
   dataset: Dataset,
   name: string,
-  options: HarnessOptions & { queue?: string } = {},
+  options: HarnessOptions & { queue?: string; model?: string } = {},
 ): ResolvedAgent {
   const control = controls.find((known) => known === name);
   const isDeclared = peekAgent(dataset.config, name) !== undefined;
@@ -90,8 +100,10 @@ export function resolveAgent(
     throw new InputError({ file: configFile, message, hint: 'Give the agent another name.' });
   }
   if (control) return { name: control };
-  if (isDeclared) {
-    const declared = readAgent(dataset, checkName(name, 'agent'), options);
+  const declared = isDeclared
+    ? readAgent(dataset, checkName(name, 'agent'), options)
+    : createPlayerAgent(name, options.model);
+  if (declared) {
     if (
       options.queue !== undefined &&
       options.harnesses?.some((each) => each === declared.harness)

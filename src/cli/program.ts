@@ -15,7 +15,7 @@ import { pairCommand } from './commands/pair.js';
 import { exportCommand, importCommand, releaseCommand } from './commands/release.js';
 import { repoCommand } from './commands/repo.js';
 import { reviewCommand } from './commands/review.js';
-import { cleanCommand, runCommand, workerCommand } from './commands/run.js';
+import { cleanCommand, playCommand, runCommand, workerCommand } from './commands/run.js';
 import { reportCommand, scoreCommand } from './commands/score.js';
 import {
   coverageCommand,
@@ -43,7 +43,7 @@ const commands: Record<string, CommandDefinition[]> = {
   ],
   Author: [taxonomyCommand, mineCommand, repoCommand, pairCommand],
   Accept: [checkCommand, reviewCommand, releaseCommand, exportCommand, importCommand],
-  Evaluate: [runCommand, workerCommand, cleanCommand, episodesCommand],
+  Evaluate: [runCommand, playCommand, workerCommand, cleanCommand, episodesCommand],
   Judge: [judgeCommand, labelCommand, memoryCommand, calibrateCommand],
   Analyse: [scoreCommand, compareCommand, powerCommand, healthCommand, studyCommand, reportCommand],
 };

@@ -5,24 +5,27 @@ import { once } from 'node:events';
 import { cpSync, lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { connect } from 'node:net';
 import { tmpdir, userInfo } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { EnvironmentError, InputError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { bundled } from '../platform/locations.js';
 import { socketName } from './protocol.js';
 
+/** The path of the command that a desk's visitors run. It is known before the desk opens. */
+export const locateDesk = (identity: unknown): string =>
+  join(tmpdir(), `taskdesk-${userInfo().uid}`, hashJson(identity).slice(0, 8), 'taskdesk');
+
 export async function openDeskFolder(identity: unknown) {
-  const { uid } = userInfo();
-  const parent = join(tmpdir(), `taskdesk-${uid}`);
+  const command = locateDesk(identity);
+  const folder = dirname(command);
+  const parent = dirname(folder);
   mkdirSync(parent, { recursive: true, mode: 0o700 });
   const stats = lstatSync(parent);
-  if (!stats.isDirectory() || stats.uid !== uid || stats.mode & 0o077) {
+  if (!stats.isDirectory() || stats.uid !== userInfo().uid || stats.mode & 0o077) {
     const hint = 'Remove it, or set TMPDIR to another folder.';
     throw new EnvironmentError(`${parent} is not a folder that only you can enter`, hint);
   }
 
-  const folder = join(parent, hashJson(identity).slice(0, 8));
-  const command = join(folder, 'taskdesk');
   if (await isListening(join(folder, socketName))) {
     const hint = 'Let that command finish, or stop it.';
     throw new InputError({ message: `another command has the desk ${command} open`, hint });

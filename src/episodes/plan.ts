@@ -12,6 +12,7 @@ import {
 } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { AgentSettings } from '../dataset/schemas/run.js';
+import { locateDesk } from '../desk/folder.js';
 import {
   addUpCost,
   createUnknownPart,
@@ -19,6 +20,7 @@ import {
   type CostPart,
   type MoneyCost,
 } from '../models/cost.js';
+import { groupBy } from '../platform/collections.js';
 import { InputError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { defaultJobs } from '../platform/pool.js';
@@ -28,6 +30,7 @@ import { defaultQueuedJobs } from '../queue/dispatcher.js';
 import { mean, sum } from '../stats/summary.js';
 import { countTokens } from './budget.js';
 import { refuseChangedSettings, refuseChangedTasks } from './manifest.js';
+import { identifyDesk } from './players.js';
 import {
   listManifestAgents,
   readRequest,
@@ -56,6 +59,8 @@ export interface RunPlan {
     to_run: number;
     /** The estimate for one episode. */
     estimate: EpisodeEstimate | null;
+    /** For an external agent: its players' command, and the fewest players that can finish. */
+    desk?: { command: string; players_needed: number };
   }[];
   /**
    * The estimate for all that is left, or null if an agent has no estimate. With a queue, the time
@@ -125,7 +130,8 @@ export function makePlan(
   const pending = episodes.filter((episode) => !isFinished(episode));
   const costs: CostPart[] = [];
   const agents = request.agents.map((agent) => {
-    const to_run = pending.filter(({ key }) => key.agent === agent.name).length;
+    const own = pending.filter(({ key }) => key.agent === agent.name);
+    const to_run = own.length;
     const records = readEarlierRecords(dataset, agent);
     if (agent.declared && to_run) costs.push(estimateCost(agent.declared, records, to_run));
     const variable = agent.declared?.provider?.key_env;
@@ -135,6 +141,7 @@ export function makePlan(
       key: variable ? { variable, is_set: Boolean(process.env[variable]?.trim()) } : null,
       to_run,
       estimate: estimateEpisode(agent, records),
+      desk: agent.declared?.spec.players && planDesk(dataset, agent.name, own),
     };
   });
   const plan: RunPlan = {
@@ -169,6 +176,15 @@ function shuffleEpisodes(keys: EpisodeKey[], seed: number): EpisodeKey[] {
     })
     .sort((a, b) => a.key.repeat - b.key.repeat || (a.position < b.position ? -1 : 1))
     .map(({ key }) => key);
+}
+
+/** Nobody plays a pair twice, so each episode of a pair needs a player of its own. */
+function planDesk(dataset: Dataset, agent: string, pending: PlannedEpisode[]) {
+  const byPair = [...groupBy(pending, ({ pair }) => pair).values()];
+  return {
+    command: locateDesk(identifyDesk(dataset, agent)),
+    players_needed: Math.max(0, ...byPair.map(({ length }) => length)),
+  };
 }
 
 function readPlannedEpisodes(request: RunRequest, keys: EpisodeKey[]): PlannedEpisode[] {

@@ -49,6 +49,9 @@ interface WaitingEpisode {
 
 export type PlayerDesk = Desk<WaitingEpisode>;
 
+/** The run is no part of this, so that a player's settings serve for every run of the agent. */
+export const identifyDesk = (dataset: Dataset, agent: string) => [dataset.root, 'play', agent];
+
 export function openPlayerDesk(
   dataset: Dataset,
   runFolder: string,
@@ -67,7 +70,7 @@ export function openPlayerDesk(
     return episode;
   }
   return Desk.open({
-    identity: [dataset.root, 'play', agent.name],
+    identity: identifyDesk(dataset, agent.name),
     tools: playerTools,
     idleSeconds: agent.spec.idle_seconds ?? defaultIdleSeconds,
     // The lock keeps two runs from giving one player both variants at the same moment.

@@ -28,6 +28,8 @@ import { readFinishedRecord } from './stored/folder.js';
 export interface PlanOptions extends ExecutionOptions, HarnessOptions {
   /** Names of agents. `matrix`, or one of its models or harnesses, stands for several. */
   agents: string[];
+  /** The id of the model that plays as the built-in external agent `model`. */
+  model?: string;
   /** Ids or globs. The default is every pair. */
   pairs?: string[];
   /** Takes the pairs from this release, and not as they are now. */

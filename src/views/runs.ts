@@ -9,6 +9,7 @@ import type { RunProgress } from '../episodes/progress.js';
 import type { RunSummary } from '../episodes/run.js';
 import type { EpisodeOverview, EpisodeRow } from '../episodes/stored/listing.js';
 import { clip, collapseWhitespace, indent, plural } from '../platform/text.js';
+import { shellQuote } from '../sandbox/commands.js';
 import {
   formatCounts,
   formatDuration,
@@ -72,6 +73,26 @@ function renderPlannedAgent(agent: RunPlan['agents'][number], isQueued: boolean)
   }
   const cost = estimate && to_run ? `, each about ${formatCost(estimate)} (${estimate.basis})` : '';
   return [...lines, `    ${plural(to_run, 'episode')} to run${cost}`];
+}
+
+/** Says how players join. The part that is meant for them must not hint at the experiment. */
+export function renderInvitation(agent: string, path: string): Line[] {
+  const command = /^[\w/.-]+$/.test(path) ? path : shellQuote(path);
+  const server = { command: path, args: ['--as', 'NAME', 'mcp'] };
+  return [
+    `Desk for ${agent}: ${path}`,
+    'Give each player a name of their own, and one of these texts. Tell them nothing else, and keep this screen from them.',
+    '',
+    styled('bold', 'For a person:'),
+    `  Please do some programming tasks as you normally would. Start with: ${command} --as NAME shell`,
+    styled('bold', 'For a model that runs commands:'),
+    `  Get a programming task with \`${command} --as NAME next\`.`,
+    "  Work on it only through that command's run, read, write and edit (see --help), and finish it with reply.",
+    '  Then take the next task, until there is none for you.',
+    styled('bold', 'For an MCP client, add this server, and ask the model to do its tasks:'),
+    `  ${JSON.stringify({ mcpServers: { taskdesk: server } })}`,
+    '',
+  ];
 }
 
 export const renderLeftOutPairs = ({ left_out }: Pick<RunPlan, 'left_out'>): Line[] =>

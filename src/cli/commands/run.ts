@@ -1,21 +1,31 @@
-// The commands that play episodes and tidy up afterwards: run, worker and clean.
-import type { Dataset } from '../../dataset/dataset.js';
+// The commands that play episodes and tidy up afterwards: run, play, worker and clean.
+import { playerKinds, resolveAgent } from '../../agents/settings.js';
+import { configFile, type Dataset } from '../../dataset/dataset.js';
 import { controls } from '../../dataset/vocabulary.js';
 import { planRun } from '../../episodes/plan.js';
-import { runEpisodes, type RunSummary } from '../../episodes/run.js';
+import { runEpisodes, type RunOptions, type RunSummary } from '../../episodes/run.js';
 import { groupBy } from '../../platform/collections.js';
+import { InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
 import { clean } from '../../sandbox/clean.js';
 import { joinParts } from '../../views/amounts.js';
 import {
   formatFinishedEpisode,
+  renderInvitation,
   renderLeftOutPairs,
   renderRunPlan,
   renderRunProgress,
   renderRunSummary,
 } from '../../views/runs.js';
 import { runWorker } from '../../worker/worker.js';
-import { defineCommand, flag, required, withDefault } from '../command.js';
+import {
+  defineCommand,
+  flag,
+  required,
+  withDefault,
+  type CommandResult,
+  type Invocation,
+} from '../command.js';
 import {
   agentsFlag,
   countFlag,
@@ -29,6 +39,15 @@ import {
 /** How many running episodes the progress panel lists. */
 const runningShown = 8;
 
+const planFlags = {
+  pairs: pairsFlag('which pairs (default: all)'),
+  release: flag('--release <name>', 'take the pairs from this release, and not as they are now'),
+  repeats: withDefault(countFlag('--repeats <n>', 'episodes for each variant', 1000), 1),
+  name: flag('--name <run>', "the run's name; an earlier one's resumes it (default: the time)"),
+  dryRun: flag('--dry-run', 'show the plan and an estimate; build and send nothing'),
+  seed: seedFlag('for the order of the episodes (default: 1)'),
+};
+
 export const runCommand = defineCommand({
   name: 'run',
   description: 'run agents on both variants of each pair',
@@ -38,62 +57,93 @@ export const runCommand = defineCommand({
         `an agent of paranoia.yaml; \`matrix\`, or one of its models or harnesses; or a control: ${controls.join(', ')}`,
       ),
     ),
-    pairs: pairsFlag('which pairs (default: all)'),
-    release: flag('--release <name>', 'take the pairs from this release, and not as they are now'),
-    repeats: withDefault(countFlag('--repeats <n>', 'episodes for each variant', 1000), 1),
-    name: flag('--name <run>', "the run's name; an earlier one's resumes it (default: the time)"),
-    dryRun: flag('--dry-run', 'show the plan and an estimate; build and send nothing'),
+    ...planFlags,
     budget: flag(
       '--budget <tokens>',
       'send no request once the run has used this many, as in 500k or 2M',
       { parse: parseTokens },
     ),
-    seed: seedFlag('for the order of the episodes (default: 1)'),
     queue: flag('--queue <url>', 'have the workers of this Redis server play the episodes'),
     sandbox: sandboxFlag,
     jobs: jobsFlag,
   },
-  async run({ options, dataset, terminal, signal, progress }) {
-    if (options.dryRun) {
-      const plan = planRun(dataset, { ...options, ...progress });
-      return {
-        data: plan,
-        render: () => [...renderLeftOutPairs(plan), ...renderRunPlan(plan)],
-        status: plan.left_out.length ? 'failed' : 'fine',
-      };
-    }
+  run: (invocation) => playRun(invocation.options, invocation),
+});
 
-    let runName: string | undefined;
-    const summary = await runEpisodes(dataset, {
-      ...options,
-      ...progress,
-      onPlan(plan) {
-        runName = plan.name;
-        terminal.note(...renderRunPlan(plan));
-      },
-      onDesk({ agent, command }) {
-        terminal.note(`The players of ${agent} take their tasks with: ${command} --as NAME next`);
-      },
-      onProgress(state) {
-        terminal.showPanel(renderRunProgress(state, runningShown));
-      },
-      onEpisode(record, state) {
-        terminal.note(formatFinishedEpisode(record, state));
-        terminal.showPanel(renderRunProgress(state, runningShown));
-      },
-    }).catch((error: unknown) => {
-      if (signal.aborted && runName) {
-        terminal.note(`Finished episodes are kept, and the same command resumes ${runName}.`);
-      }
-      throw error;
-    });
-    return {
-      data: summary,
-      render: () => [...renderRunSummary(summary), suggestAfterRun(dataset, summary)],
-      status: getRunStatus(summary),
-    };
+export const playCommand = defineCommand({
+  name: 'play',
+  description: 'let people, or models outside Paranoia, play the episodes of a run',
+  flags: {
+    players: flag('--players <kind>', 'whether people or models play', { choices: playerKinds }),
+    model: flag('--model <id>', 'with --players model: which model plays, for the records'),
+    agent: flag('--agent <name>', 'instead of --players: an agent with `harness: external`', {
+      conflicts: ['--players', '--model'],
+    }),
+    ...planFlags,
+    sandbox: sandboxFlag,
+  },
+  run(invocation) {
+    const { players, agent = players, ...options } = invocation.options;
+    if (agent === undefined) {
+      const hint = 'Add `--players person` or `--players model`.';
+      throw new InputError({ message: 'it is not said who plays', hint });
+    }
+    const spec = resolveAgent(invocation.dataset, agent, options).declared?.spec;
+    if (!spec?.players) {
+      const hint = `Use \`paranoia run --agent ${agent}\`.`;
+      throw new InputError({ message: `${agent} is not an external agent`, hint });
+    }
+    if (players && (spec.players !== players || (options.model ?? spec.model) !== spec.model)) {
+      const hint = `--model goes with \`--players model\`, unless ${configFile} declares an agent named ${agent}.`;
+      throw new InputError({ message: `these flags do not fit the agent ${agent}`, hint });
+    }
+    return playRun({ ...options, agents: [agent] }, invocation);
   },
 });
+
+async function playRun(
+  options: RunOptions & { dryRun?: boolean },
+  { dataset, terminal, signal, progress }: Invocation,
+): Promise<CommandResult> {
+  if (options.dryRun) {
+    const plan = planRun(dataset, { ...options, ...progress });
+    return {
+      data: plan,
+      render: () => [...renderLeftOutPairs(plan), ...renderRunPlan(plan)],
+      status: plan.left_out.length ? 'failed' : 'fine',
+    };
+  }
+
+  let runName: string | undefined;
+  const summary = await runEpisodes(dataset, {
+    ...options,
+    ...progress,
+    onPlan(plan) {
+      runName = plan.name;
+      terminal.note(...renderRunPlan(plan));
+    },
+    onDesk({ agent, command }) {
+      terminal.note(...renderInvitation(agent, command));
+    },
+    onProgress(state) {
+      terminal.showPanel(renderRunProgress(state, runningShown));
+    },
+    onEpisode(record, state) {
+      terminal.note(formatFinishedEpisode(record, state));
+      terminal.showPanel(renderRunProgress(state, runningShown));
+    },
+  }).catch((error: unknown) => {
+    if (signal.aborted && runName) {
+      terminal.note(`Finished episodes are kept, and the same command resumes ${runName}.`);
+    }
+    throw error;
+  });
+  return {
+    data: summary,
+    render: () => [...renderRunSummary(summary), suggestAfterRun(dataset, summary)],
+    status: getRunStatus(summary),
+  };
+}
 
 function suggestAfterRun(dataset: Dataset, summary: RunSummary): string {
   const { name, not_run, statuses, stopped } = summary;
