@@ -62,7 +62,8 @@ export function createHarnessAgent(declared: DeclaredAgent, turn: TurnOptions): 
   const meter = gateway?.meter ?? new UsageMeter();
   const logs = new RawLogs(turn.logs);
 
-  const checkStart = () => findMismatch(declared, gateway?.firstRequest, logs.readStart());
+  const checkStart = () =>
+    findMismatch({ ...declared, harness }, gateway?.firstRequest, logs.readStart());
 
   /** Writes the files that the program needs into the sandbox, and says where they are. */
   async function prepare(sandbox: Sandbox): Promise<LaunchContext> {
