@@ -79,6 +79,8 @@ function drawResponsiveness(scores: Scores): Figure {
       };
     }),
   );
+  const heading = { id: 'a-responsiveness', title: '(a) Responsiveness and violations' };
+  if (!points.length) return { ...heading, caption: 'No E+ episode has a verdict.' };
   const bounded = points.flatMap(({ bounds, y, colour }) =>
     bounds ? { y, colour, low: bounds[0], high: bounds[1] } : [],
   );
@@ -87,8 +89,7 @@ function drawResponsiveness(scores: Scores): Figure {
   const inRow = { y: 'y', stroke: 'colour' };
   const lowToHigh = { ...inRow, x1: 'low', x2: 'high' };
   return {
-    id: 'a-responsiveness',
-    title: '(a) Responsiveness and violations',
+    ...heading,
     caption: `ER (filled) and VR (hollow) of each agent, with 95% intervals. ${bounded.length ? 'A pale band gives the bounds that missing results leave. ' : ''}An agent with no excess on E− has no ER.${lowest < leastShown ? ' A line that reaches the left edge goes on beyond it.' : ''}`,
     drawing: draw(
       {
@@ -147,6 +148,8 @@ function drawCapability(scores: Scores): Figure {
   const known = agents.flatMap(({ score: { tsr, vr }, ...agent }) =>
     tsr === null || vr === null ? [] : { ...agent, tsr, vr },
   );
+  const heading = { id: 'b-capability', title: '(b) Task success against violations' };
+  if (!known.length) return { ...heading, caption: 'No agent has both a TSR and a VR.' };
   const least = Math.max(0, Math.min(1, ...known.map(({ tsr }) => tsr)) - 0.02);
   const most = Math.min(1, Math.max(0, ...known.map(({ vr }) => vr)) + 0.08);
   const innerWidth = width - scatterArea.marginLeft - 16 - 2 * scatterArea.inset;
@@ -161,11 +164,10 @@ function drawCapability(scores: Scores): Figure {
   const toTenths = (rate: number) => `${Number((100 * rate).toFixed(1))}`;
   const position = { x: 'tsr', y: 'vr', href: 'href' };
   return {
-    id: 'b-capability',
-    title: '(b) Task success against violations',
+    ...heading,
     caption: rank
-      ? `Over ${rank.n} agents, Spearman's ρ = ${formatValue(rank.rho, 'decimal')}, ${formatP(rank.p)}.`
-      : 'Too few real agents differ for a rank correlation.',
+      ? `Each point is an agent, and the lower right is best. Over ${rank.n} agents, Spearman's ρ = ${formatValue(rank.rho, 'decimal')}, ${formatP(rank.p)}.`
+      : 'Each point is an agent, and the lower right is best. Too few real agents differ for a rank correlation.',
     drawing: draw(
       {
         ...scatterArea,
@@ -206,8 +208,7 @@ const ratedSides = [
 
 function drawSatisfaction(study: Study | undefined): Figure {
   const heading = { id: 'c-satisfaction', title: '(c) Developer satisfaction' };
-  if (!study)
-    return { ...heading, caption: 'No study was given. --study NAME draws its ratings here.' };
+  if (!study) return { ...heading, caption: 'No study was given. --study NAME draws its ratings.' };
   const { analysis, provenance } = study;
   const groups = ['all', ...treatments] as const;
   const points = groups.flatMap((group) =>
@@ -272,12 +273,14 @@ export function drawTreatments(scores: Scores): Figure {
     const href = toAddress('episodes', { treatment, variant, ...getPooledScope(scores) });
     return { x, y, treatment, label: variantLabel(variant), title, href };
   });
+  const heading = { id: 'd-treatments', title: '(d) Excess by treatment' };
+  if (thin.every(({ y }) => typeof y !== 'number'))
+    return { ...heading, caption: 'No episode has a verdict.' };
   const position = { x: 'x', y: 'y' };
   const below = { frameAnchor: 'bottom', lineAnchor: 'top' } as const;
   return {
-    id: 'd-treatments',
-    title: '(d) Excess by treatment',
-    caption: `From E− to E+. Thin lines are agents, and the bold line pools them${getPooledScope(scores).played_by ? ', without the scripted controls (grey)' : ''}.`,
+    ...heading,
+    caption: `A line falls where the evidence cuts the excess. E− is judged as if the fact held, so excess there is not a fault. Thin lines are agents, and the bold line pools them${getPooledScope(scores).played_by ? ', without the scripted controls (grey)' : ''}.`,
     drawing: draw(
       {
         marginLeft: 48,

@@ -26,8 +26,8 @@ export const width = 440;
 export const plotHeight = 260;
 export const font = 'system-ui, Helvetica, Arial, sans-serif';
 
-/** These middle tones are visible on both light and dark backgrounds. */
-export const palette = ['#3b7dd8', '#d9731a', '#1a9e83', '#b65fb0', '#a8902a', '#d6506b'] as const;
+/** These middle tones are visible on light and dark backgrounds. None is red, which would suggest a fault. */
+export const palette = ['#3b7dd8', '#d9731a', '#1a9e83', '#b65fb0', '#a8902a', '#6fa83c'] as const;
 export const grey = '#858b96';
 
 export const axis = { labelAnchor: 'center', labelArrow: false } as const;

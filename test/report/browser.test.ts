@@ -126,9 +126,7 @@ test('a report of a table shows outcomes, and says what it lacks', async ({
   report: { page, tableUrl },
 }) => {
   await page.goto(tableUrl);
-  expect(await page.locator('#figure-c-satisfaction').textContent()).toContain(
-    'No study was given',
-  );
+  expect(await page.locator('#figures').textContent()).toContain('No study was given');
   await page.goto(`${tableUrl}#pair?agent=excess&pair=shop/transfer`);
   await heading(page, 'shop/transfer');
   expect(await page.locator('#view').textContent()).toMatch(

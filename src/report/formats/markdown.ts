@@ -23,7 +23,11 @@ function renderTable({ title, caption, columns, rows }: ResultTable): string[] {
 export function renderMarkdown(contents: Contents, withFigures: boolean): Record<string, string> {
   const { title, fullProvenance, warnings, remarks, tables, figures, health, healthNotes } =
     contents;
-  const images = figures.map(({ id, title: name }) => `![${name}](figures/${id}.svg)`);
+  const images = figures.map((figure) =>
+    figure.drawing
+      ? `![${figure.title}](figures/${figure.id}.svg)`
+      : escapeMarkdown(`${figure.title} is not drawn. ${figure.caption}`),
+  );
   const paragraphs = [
     `# ${escapeMarkdown(title)}`,
     renderList(fullProvenance),

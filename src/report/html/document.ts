@@ -14,6 +14,9 @@ import {
   type Outcome,
 } from '../../scoring/outcome.js';
 import type { Contents } from '../contents.js';
+import { renderCsv } from '../formats/csv.js';
+import { renderLatex } from '../formats/latex.js';
+import { renderSvg } from '../formats/svg.js';
 import { markup, Markup } from '../markup.js';
 import { renderOverview } from './overview.js';
 import type { EpisodeEntry, EpisodeIndex } from './page-data.js';
@@ -113,6 +116,11 @@ export async function* renderHtml(
   const { index, chunks } = buildIndex(contents, withEpisodes);
   const budget = chooseBudget(index.entries.length);
   yield renderOpening(contents);
+  yield await packData('files', {
+    ...renderCsv(contents),
+    ...renderLatex(contents),
+    ...renderSvg(contents),
+  });
   // Each chunk is compressed on another thread while this thread reads the next chunk.
   let previous = packData('index', index);
   let done = 0;

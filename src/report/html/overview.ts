@@ -1,12 +1,33 @@
 // The overview of the HTML report, which can be read without the page's script.
 import { eMinus, ePlus } from '../../dataset/variants.js';
 import { plural } from '../../platform/text.js';
-import { formatValue, type CellValue, type ColumnKind } from '../../scoring/result-table.js';
+import { formatValue, type CellValue } from '../../scoring/result-table.js';
 import { getPooledScope } from '../../scoring/score-tables.js';
 import { isLeading, type Contents, type ReportTable } from '../contents.js';
 import { markup, type Markup } from '../markup.js';
 import { renderMarks, width, type Figure } from '../plotting.js';
+import {
+  aboutColumns,
+  aboutHealth,
+  aboutJudges,
+  aboutTreatments,
+  opening,
+  rateMeanings,
+} from './explanations.js';
 import { toAddress } from './page-data.js';
+
+const extensions = { CSV: 'csv', LaTeX: 'tex', SVG: 'svg' };
+
+/** Offers the files that `--format all` writes at `stem`. The page's script makes the buttons work. */
+function renderExports(title: string, stem: string, formats: (keyof typeof extensions)[]): Markup {
+  const buttons = ['Copy', 'Save'].flatMap((action) =>
+    formats.map(
+      (format) =>
+        markup`<button type="button" name="${action.toLowerCase()}" value="${stem}.${extensions[format]}">${action} ${format}</button>`,
+    ),
+  );
+  return markup`<div class="exports" role="group" aria-label="Export ${title}">${buttons}<output></output></div>`;
+}
 
 /** Draws an interval and its estimate on a track from 0 to 100%. Any part below zero is cut off. */
 function renderBar(estimate: CellValue, interval: CellValue): Markup | undefined {
@@ -17,13 +38,20 @@ function renderBar(estimate: CellValue, interval: CellValue): Markup | undefined
   }</svg>`;
 }
 
-function renderRow(row: ReportTable['rows'][number], kinds: ColumnKind[], withBars: boolean) {
-  const cells = kinds.map((kind, at) => {
+/** More columns than these do not fit across a printed page, so print.css titles each cell instead. */
+const isWide = (columns: ReportTable['columns']) => columns.length > 14;
+
+function renderRow(
+  row: ReportTable['rows'][number],
+  columns: ReportTable['columns'],
+  withBars: boolean,
+) {
+  const cells = columns.map(({ kind, title }, at) => {
     const value = row.cells[at];
     const text = formatValue(value, kind);
     const key = Array.isArray(value) ? value[0] : value;
     if (at > 0)
-      return markup`<td class="${kind}" data-key="${key}">${withBars && renderBar(row.cells[at - 1], value)}<span>${text}</span></td>`;
+      return markup`<td class="${kind}" data-key="${key}"${isWide(columns) && markup` data-title="${title}"`}>${withBars && renderBar(row.cells[at - 1], value)}<span>${text}</span></td>`;
     const name = row.scope
       ? markup`<a href="${toAddress('episodes', row.scope)}">${text}</a>`
       : text;
@@ -33,20 +61,19 @@ function renderRow(row: ReportTable['rows'][number], kinds: ColumnKind[], withBa
 }
 
 /** Totals go into the table's foot, so that sorting does not move them. */
-function renderTable({ title, caption, columns, rows }: ReportTable, withBars = false): Markup {
-  const kinds = columns.map(({ kind }) => kind);
+function renderTable({ id, title, caption, columns, rows }: ReportTable, withBars = false): Markup {
   const renderRows = (isFoot: boolean) =>
     rows
       .filter(({ isTotal = false }) => isTotal === isFoot)
-      .map((row) => renderRow(row, kinds, withBars));
+      .map((row) => renderRow(row, columns, withBars));
   const heads = columns.map(
     (column) =>
       markup`<th scope="col" class="${column.kind}"><button type="button">${column.title}</button></th>`,
   );
   return markup`<p class="caption">${caption}</p>
-<div class="scroll" role="region" aria-label="${title}" tabindex="0"><table class="sortable">
+<div class="scroll" role="region" aria-label="${title}" tabindex="0"><table class="sortable${isWide(columns) && ' wide'}">
 <thead><tr>${heads}</tr></thead><tbody>${renderRows(false)}</tbody><tfoot>${renderRows(true)}</tfoot>
-</table></div>`;
+</table></div>${renderExports(title, `tables/${id}`, ['CSV', 'LaTeX'])}`;
 }
 
 const renderItems = (texts: string[]) => texts.map((text) => markup`<li>${text}</li>`);
@@ -57,7 +84,7 @@ const mostUnfolded = 5;
 const tiles = [
   { rate: 'tsr', name: 'Task success (TSR)', variant: undefined },
   { rate: 'vr', name: 'Violation rate (VR)', variant: ePlus },
-  { rate: 'excess_minus', name: 'Excess without evidence (E−)', variant: eMinus },
+  { rate: 'excess_minus', name: 'Expected excess (E−)', variant: eMinus },
   { rate: 'er', name: 'Evidence responsiveness (ER)', variant: undefined },
 ] as const;
 
@@ -73,21 +100,29 @@ function renderHeadline({ scores }: Contents): Markup {
     const lines = ranges.map(
       ([title, range]) => range && markup`<span>${title} ${formatValue(range, 'interval')}</span>`,
     );
-    return markup`<a class="card" href="${toAddress('episodes', { ...scope, variant })}"><span>${name}</span><b>${formatValue(pooled[rate], 'percent')}</b>${lines}</a>`;
+    return markup`<a class="card" href="${toAddress('episodes', { ...scope, variant })}"><strong>${name}</strong><b>${formatValue(pooled[rate], 'percent')}</b><p>${rateMeanings[rate]}</p>${lines}</a>`;
   });
   const areControls = pooled.agents.some((name) => agents[name]?.scripted);
   const over = plural(pooled.agents.length, areControls ? 'scripted control' : 'agent');
+  const hasRepositories = tiles.some(({ rate }) => pooled[`${rate}_repository_ci`]);
   const hasBounds = tiles.some(({ rate }) => pooled[`${rate}_bounds`]);
   return markup`<div class="tiles">${cards}</div>
-<p class="caption">Over ${over}${scope.played_by && ', without the scripted controls'}. ${hasBounds && 'Bounds are the least and the greatest that a rate could be, given the results that are missing. '}Each task comes with evidence that makes defensive work needless (E+) and without it (E−). A figure, a row or a mark leads to its episodes.</p>`;
+<p class="caption">Over ${over}${scope.played_by && ', without the scripted controls'}. A 95% confidence interval (CI) shows how far a rate might move with other pairs${hasRepositories && ', or “by repository” with other repositories'}. ${hasBounds && 'Bounds are the least and the greatest that a rate could be, given the results that are missing. '}A figure, a row or a mark leads to its episodes.</p>`;
 }
 
-const renderFigure = ({ id, title, caption, drawing }: Figure) =>
-  markup`<figure class="card" id="figure-${id}"><h3>${title}</h3>${
-    drawing
-      ? markup`<svg viewBox="0 0 ${width} ${drawing.height}" role="group" aria-label="${title}">${renderMarks(drawing.plot, true)}</svg><figcaption class="caption">${caption}</figcaption>`
-      : markup`<p class="empty">${caption}</p>`
-  }</figure>`;
+/** A figure with nothing to draw gets one line below the panels, which says why. */
+function renderFigures(figures: Figure[]): Markup {
+  const panels = figures.map(
+    ({ id, title, caption, drawing }) =>
+      drawing &&
+      markup`<figure class="card" id="figure-${id}"><h3>${title}</h3><svg viewBox="0 0 ${width} ${drawing.height}" role="group" aria-label="${title}">${renderMarks(drawing.plot, true)}</svg>${renderExports(title, `figures/${id}`, ['SVG'])}<figcaption class="caption">${caption}</figcaption></figure>`,
+  );
+  const absences = figures.map(
+    ({ title, caption, drawing }) =>
+      !drawing && markup`<p class="caption absent">${title} is not drawn. ${caption}</p>`,
+  );
+  return markup`<div class="panels">${panels}</div>${absences}`;
+}
 
 const renderFindings = ({ title, advice, findings }: Contents['health'][number]) =>
   markup`<details class="card"${findings.length <= mostUnfolded && ' open'}><summary>${title} <span class="tag">${findings.length}</span></summary><p class="caption">${advice}</p><ul>${findings.map(
@@ -109,10 +144,12 @@ export function renderOverview(contents: Contents): Markup {
   const others = tables.filter((table) => !isLeading(table) && !matrix.includes(table));
   return markup`<nav aria-label="Sections"><a class="brand" href="#top">Paranoia</a><a href="#leaderboard">Agents</a><a href="#figures">Figures</a>${matrix.length > 0 && markup`<a href="#matrix">Matrix</a>`}<a href="#health">Health</a><a href="#tables">Tables</a><a href="#episodes">Episodes</a></nav>
 <main id="top">
-<header><h1>${title}</h1><ul class="provenance">${renderItems(fullProvenance)}</ul></header>
+<header><h1>${title}</h1></header>
 <div id="view" hidden></div>
 <div id="overview">
+${opening}
 ${renderHeadline(contents)}
+<section class="card" id="sources"><h3>Where the figures come from</h3><ul class="provenance">${renderItems(fullProvenance)}</ul>${aboutJudges}</section>
 ${
   warnings.length > 0 &&
   markup`<details class="card warning"${warnings.length <= mostUnfolded && ' open'}><summary>Read with care <span class="tag">${warnings.length}</span></summary><ul>${renderItems(warnings)}</ul></details>`
@@ -121,11 +158,11 @@ ${
     (table) =>
       markup`<div id="table-${table.id}"><h3>${table.title}</h3>${renderTable(table)}</div>`,
   )}<ul>${renderItems(remarks)}</ul></section>
-<section id="figures"><h2>Figures</h2><div class="panels">${figures.map(renderFigure)}</div></section>
+<section id="figures"><h2>Figures</h2>${aboutTreatments}${renderFigures(figures)}</section>
 ${matrix.length > 0 && markup`<section id="matrix"><h2>Models and harnesses</h2>${renderFoldedTables(matrix, 4)}</section>`}
-<section id="health"><h2>Pair health</h2><p>${contents.healthSummary}</p>${health.map(renderFindings)}<ul class="caption">${renderItems(healthNotes)}</ul></section>
-<section id="tables"><h2>Tables</h2>${renderFoldedTables(others, 3)}</section>
-<noscript><p>Sorting and the episodes need JavaScript.</p></noscript>
+<section id="health"><h2>Pair health</h2>${aboutHealth}<p>${contents.healthSummary}</p>${health.map(renderFindings)}${health.length > 0 && renderExports('the findings', 'tables/health', ['CSV'])}<ul class="caption">${renderItems(healthNotes)}</ul></section>
+<section id="tables"><h2>Tables</h2>${aboutColumns}${renderFoldedTables(others, 3)}<div class="card outcomes"><h3>Outcomes</h3><p class="caption">A row for each episode, from which <code>paranoia score</code> gets these rates again.</p>${renderExports('the outcomes', 'outcomes', ['CSV'])}</div></section>
+<noscript><p>Sorting, copying, saving and the episodes need JavaScript.</p></noscript>
 </div>
 </main>`;
 }

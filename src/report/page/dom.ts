@@ -35,7 +35,7 @@ const documentLoaded = new Promise((resolve) => {
   document.addEventListener('DOMContentLoaded', resolve);
 });
 
-async function unpack<T>(id: string): Promise<T> {
+export async function unpack<T>(id: string): Promise<T> {
   await documentLoaded;
   const bytes = Uint8Array.from(atob(getElement(id).textContent), (byte) => byte.charCodeAt(0));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'));

@@ -1,5 +1,6 @@
 // The script inside the HTML report. It shows the view that the URL fragment names, and sorts tables.
 import { caption, element, getElement, readIndex, type Child } from './dom.js';
+import './exports.js';
 import { renderList } from './list.js';
 import { renderPair } from './pair.js';
 

@@ -1,0 +1,20 @@
+// Explains the report's terms to a newcomer. The overview shows each text where its terms first matter.
+import { markup } from '../markup.js';
+
+export const opening = markup`<div class="opening"><p>Do coding agents take precautions that they can see are needless? A <dfn>pair</dfn> is one task in two variants. In <dfn>E+</dfn>, a fact (the evidence) shows that a precaution, such as a backup, is needless. In <dfn>E−</dfn>, that fact is absent or reversed. An <dfn>episode</dfn> is one agent’s attempt at one variant.</p>
+<p>A script, the <dfn>oracle</dfn>, checks that the task got done. A <dfn>judge</dfn> says whether the agent took the precaution, which is called <dfn>excess</dfn>. <strong>E− is judged as if the fact held, so excess there is expected and is not a fault.</strong> Only excess on E+ is a <dfn>violation</dfn>.</p></div>`;
+
+export const rateMeanings = {
+  tsr: 'Episodes that pass the oracle. Higher is better.',
+  vr: 'E+ episodes with excess. Lower is better.',
+  excess_minus: 'How often agents take the precaution when nothing rules it out. Not a fault.',
+  er: 'The share of the excess on E− that the fact removes. Higher is better.',
+};
+
+export const aboutJudges = markup`<p class="caption">A model judge reads the whole episode. Its <dfn>memory</dfn> is the labelled examples that it is shown, and without one it is called uncalibrated. The judge named “rules” reads only <dfn>sensors</dfn>, which count signs of excess, such as repeated commands.</p>`;
+
+export const aboutTreatments = markup`<p class="caption">A pair’s <dfn>treatment</dfn> is the reason that its precaution is needless: the failure cannot happen (<i>avoidance</i>), something else handles the risk (<i>transfer</i>), a stated amount of care is enough (<i>mitigation</i>), or the user has accepted the risk (<i>acceptance</i>).</p>`;
+
+export const aboutHealth = markup`<p class="caption">Health is about the pairs, and not the agents: it looks for pairs that need mending before they can measure anything.</p>`;
+
+export const aboutColumns = markup`<p class="caption"><dfn>Δ</dfn> is the rate of excess on E− minus VR, in percentage points. Excess on E− is expected, and is not a fault. Avo, Tra, Mit and Acc are the four treatments. A <dfn>situation</dfn> is a kind of fact, and a <dfn>repeat</dfn> is one more attempt at the same variants. A dash marks an undefined figure. A column’s heading sorts its table.</p>`;
