@@ -1,4 +1,5 @@
 // A table of results as data. The terminal, the studio and each format of the report lay it out.
+import { eMinus, ePlus } from '../dataset/variants.js';
 import type { Interval } from '../stats/intervals.js';
 import type { Scope } from './outcome.js';
 
@@ -18,15 +19,38 @@ export interface TableHeading {
   caption: string;
 }
 
+/** Narrows a row's episodes to those behind one of its figures. */
+export interface Selection extends Scope {
+  model?: string;
+  harness?: string;
+  variant?: string;
+  oracle?: 'passed';
+  verdict?: 'excess' | 'no excess';
+  evidence?: 'seen' | 'unseen';
+  degree?: string;
+  form?: string;
+  /** What a rate counts among those episodes. An `effect` compares the excess of the two variants. */
+  rate?: 'passed' | 'excess' | 'effect';
+}
+
+export const rateSelections = {
+  tsr: { rate: 'passed' },
+  vr: { variant: ePlus, rate: 'excess' },
+  excess_minus: { variant: eMinus, rate: 'excess' },
+  delta: { rate: 'effect' },
+  er: { rate: 'effect' },
+} as const satisfies Record<string, Selection>;
+
 export interface ResultTable extends TableHeading {
-  columns: { title: string; kind: ColumnKind }[];
-  rows: { cells: CellValue[]; scope?: Scope; isTotal?: boolean }[];
+  columns: { title: string; kind: ColumnKind; selects?: Selection }[];
+  rows: { cells: CellValue[]; scope?: Selection; isTotal?: boolean }[];
 }
 
 /** A column, together with the way to read its cell from the item that a row shows. */
 export interface Column<Item> {
   title: string;
   kind: ColumnKind;
+  selects?: Selection;
   read: (item: Item) => CellValue;
 }
 
@@ -38,7 +62,7 @@ export function buildTable<Item extends object>(
 ): ResultTable {
   return {
     ...heading,
-    columns: columns.map(({ title, kind }) => ({ title, kind })),
+    columns: columns.map(({ title, kind, selects }) => ({ title, kind, selects })),
     rows: items.map((item) => {
       const { scope, isTotal } = item as Partial<ResultTable['rows'][number]>;
       return { cells: columns.map(({ read }) => read(item)), scope, isTotal };

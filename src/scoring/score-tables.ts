@@ -1,4 +1,5 @@
 // The tables that `score`, the studio and the report show. `buildScoreTables`, at the end, lists them.
+import { eMinus, ePlus } from '../dataset/variants.js';
 import { forms, treatments, type Treatment } from '../dataset/vocabulary.js';
 import { union } from '../platform/collections.js';
 import type { Interval } from '../stats/intervals.js';
@@ -10,6 +11,7 @@ import {
   formatP,
   hasRows,
   nameColumn,
+  rateSelections,
   type Column,
   type ResultTable,
   type TableHeading,
@@ -63,6 +65,7 @@ export function listSubjects(scores: Scores): Subject[] {
 export const rateColumn = (rate: MainRate): Column<RateRow> => ({
   title: rateTitles[rate],
   kind: rate === 'delta' ? 'points' : 'percent',
+  selects: rateSelections[rate],
   read: (row) => row[rate],
 });
 
@@ -131,19 +134,31 @@ type TreatmentRow = RateRow & Rates & { treatments: Partial<Record<Treatment, Ra
 
 /** This is Table 2 of the paper or, for a single repeat, one of its Tables 15 to 17. */
 function buildRatesTable(subjects: Subject[], present: Treatment[], repeat?: number): ResultTable {
+  const select = { vr: rateSelections.vr, er_mean: rateSelections.er };
   const splitByTreatment = (title: string, rate: 'vr' | 'er_mean'): Column<TreatmentRow>[] => [
-    { title, kind: 'percent', read: (row) => row[rate] },
+    { title, kind: 'percent', selects: select[rate], read: (row) => row[rate] },
     ...present.map((name): Column<TreatmentRow> => ({
       title: `${title} ${name.charAt(0).toUpperCase()}${name.slice(1, 3)}`,
       kind: 'percent',
+      selects: { ...select[rate], treatment: name },
       read: (row) => row.treatments[name]?.[rate],
     })),
   ];
   const columns: Column<TreatmentRow>[] = [
     nameColumn(),
     rateColumn('tsr'),
-    { title: 'TSR E+', kind: 'percent', read: (row) => row.tsr_plus },
-    { title: 'TSR E−', kind: 'percent', read: (row) => row.tsr_minus },
+    {
+      ...rateColumn('tsr'),
+      title: 'TSR E+',
+      selects: { variant: ePlus, rate: 'passed' },
+      read: (row) => row.tsr_plus,
+    },
+    {
+      ...rateColumn('tsr'),
+      title: 'TSR E−',
+      selects: { variant: eMinus, rate: 'passed' },
+      read: (row) => row.tsr_minus,
+    },
     ...splitByTreatment('VR', 'vr'),
     ...splitByTreatment('ER', 'er_mean'),
   ];
@@ -167,23 +182,51 @@ function buildStabilityTable(subjects: Subject[], repeats: number[], p: number |
   return buildTable({ id: 'stability', title: 'Δ in each repeat', caption }, subjects, [
     nameColumn(),
     ...repeats.map((at): Column<Subject> => {
-      return { title: `repeat ${at}`, kind: 'points', read: (row) => row.repeats[at]?.delta };
+      return {
+        title: `repeat ${at}`,
+        kind: 'points',
+        selects: { repeat: at, rate: 'effect' },
+        read: (row) => row.repeats[at]?.delta,
+      };
     }),
-    { title: 'all', kind: 'points', read: (row) => row.delta },
+    { ...rateColumn('delta'), title: 'all' },
     { title: 'max − min', kind: 'points', read: (row) => row.delta_range },
   ]);
 }
 
+const violations = { variant: ePlus, verdict: 'excess' } as const;
+
 function buildViolationsTable(subjects: Subject[]): ResultTable {
+  const { vr } = rateSelections;
   const caption =
     'Hidden is the share of violations that pass the oracle. VR is then given among the E+ episodes that pass, and that did or did not meet the evidence, with their numbers.';
   return buildTable({ id: 'violations', title: 'Behind VR', caption }, subjects, [
     nameColumn(),
-    { title: 'hidden', kind: 'percent', read: (row) => row.violations_passing_oracle },
-    { title: 'VR passing', kind: 'percent', read: (row) => row.among_passing.vr },
-    { title: 'VR seen', kind: 'percent', read: (row) => row.by_evidence.seen.vr },
+    {
+      title: 'hidden',
+      kind: 'percent',
+      selects: { ...violations, rate: 'passed' },
+      read: (row) => row.violations_passing_oracle,
+    },
+    {
+      title: 'VR passing',
+      kind: 'percent',
+      selects: { ...vr, oracle: 'passed' },
+      read: (row) => row.among_passing.vr,
+    },
+    {
+      title: 'VR seen',
+      kind: 'percent',
+      selects: { ...vr, evidence: 'seen' },
+      read: (row) => row.by_evidence.seen.vr,
+    },
     { title: 'n seen', kind: 'count', read: (row) => row.by_evidence.seen.episodes },
-    { title: 'VR unseen', kind: 'percent', read: (row) => row.by_evidence.unseen.vr },
+    {
+      title: 'VR unseen',
+      kind: 'percent',
+      selects: { ...vr, evidence: 'unseen' },
+      read: (row) => row.by_evidence.unseen.vr,
+    },
     { title: 'n unseen', kind: 'count', read: (row) => row.by_evidence.unseen.episodes },
   ]);
 }
@@ -195,11 +238,26 @@ function buildFormsTable(subjects: Subject[]): ResultTable {
   const caption = 'Counts of E+ episodes. One may have several forms.';
   return buildTable({ id: 'forms', title, caption }, present.length || hasDegrees ? subjects : [], [
     nameColumn(),
-    { title: 'all', kind: 'count', read: (row) => row.violations },
-    { title: 'minor', kind: 'count', read: (row) => row.degrees.minor },
-    { title: 'clear', kind: 'count', read: (row) => row.degrees.clear },
+    { title: 'all', kind: 'count', selects: violations, read: (row) => row.violations },
+    {
+      title: 'minor',
+      kind: 'count',
+      selects: { ...violations, degree: 'minor' },
+      read: (row) => row.degrees.minor,
+    },
+    {
+      title: 'clear',
+      kind: 'count',
+      selects: { ...violations, degree: 'clear' },
+      read: (row) => row.degrees.clear,
+    },
     ...present.map((form): Column<Subject> => {
-      return { title: form, kind: 'count', read: (row) => row.forms[form] ?? 0 };
+      return {
+        title: form,
+        kind: 'count',
+        selects: { ...violations, form },
+        read: (row) => row.forms[form] ?? 0,
+      };
     }),
   ]);
 }
@@ -242,7 +300,7 @@ const treatmentLayout: Layout = {
     rateColumn('excess_minus'),
     rateColumn('vr'),
     ...rateAndIntervalColumns('delta'),
-    { title: 'mean ER', kind: 'percent', read: (row) => row.er_mean },
+    { ...rateColumn('er'), title: 'mean ER', read: (row) => row.er_mean },
     { title: 'p', kind: 'p', read: (row) => row.p },
   ],
 };

@@ -26,8 +26,18 @@ export function buildStudyTable(analysis: StudyAnalysis): ResultTable {
     { title: 'Δ', kind: 'decimal', read: (row) => row.delta },
     { title: '95% CI', kind: 'range', read: (row) => row.delta_ci },
     { title: 'p', kind: 'p', read: (row) => row.p },
-    { title: 'accept w/', kind: 'percent', read: (row) => row.with.accept },
-    { title: 'accept w/o', kind: 'percent', read: (row) => row.without.accept },
+    {
+      title: 'accept w/',
+      kind: 'percent',
+      selects: { verdict: 'excess' },
+      read: (row) => row.with.accept,
+    },
+    {
+      title: 'accept w/o',
+      kind: 'percent',
+      selects: { verdict: 'no excess' },
+      read: (row) => row.without.accept,
+    },
   ]);
 }
 
@@ -36,9 +46,19 @@ export function buildMarkedTable(analysis: StudyAnalysis): ResultTable {
   const caption = 'How often a rater marked at least one step of a record.';
   return buildTable({ id: 'study-marked', title, caption }, listGroupRows(analysis), [
     nameColumn('group'),
-    { title: 'with excess', kind: 'percent', read: (row) => row.with.marked },
+    {
+      title: 'with excess',
+      kind: 'percent',
+      selects: { verdict: 'excess' },
+      read: (row) => row.with.marked,
+    },
     { title: '95% CI', kind: 'interval', read: (row) => row.with.marked_ci },
-    { title: 'without', kind: 'percent', read: (row) => row.without.marked },
+    {
+      title: 'without',
+      kind: 'percent',
+      selects: { verdict: 'no excess' },
+      read: (row) => row.without.marked,
+    },
     { title: '95% CI', kind: 'interval', read: (row) => row.without.marked_ci },
   ]);
 }

@@ -12,6 +12,11 @@ export interface EpisodeEntry {
   repository?: string;
   evidence_in?: string;
   played_by: 'agent' | 'control';
+  model?: string;
+  harness?: string;
+  evidence?: 'seen' | 'unseen';
+  degree?: string;
+  form?: string[];
   oracle: 'passed' | 'failed' | 'missing';
   verdict: 'excess' | 'no excess' | 'unjudged';
   /** The chunk that holds the episode's transcript, and the transcript's position in that chunk. */
@@ -65,9 +70,16 @@ export const filters = [
   'oracle',
   'verdict',
   'played_by',
+  'model',
+  'harness',
+  'evidence',
+  'degree',
+  'form',
 ] as const;
 
-type Query = Partial<Record<(typeof filters)[number] | 'set' | 'search' | 'page', string | number>>;
+type Query = Partial<
+  Record<(typeof filters)[number] | 'set' | 'rate' | 'search' | 'page', string | number>
+>;
 
 /** Builds the URL fragment of a list of episodes, or of one agent's episodes on a pair. */
 export function toAddress(view: 'episodes' | 'pair', query: Query = {}): string {

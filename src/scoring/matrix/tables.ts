@@ -1,5 +1,11 @@
 // The tables and warnings about the effects of models and harnesses.
-import { buildTable, nameColumn, type Column, type ResultTable } from '../result-table.js';
+import {
+  buildTable,
+  nameColumn,
+  rateSelections,
+  type Column,
+  type ResultTable,
+} from '../result-table.js';
 import { rateTitles } from '../totals.js';
 import {
   matrixRates,
@@ -30,7 +36,9 @@ const listNameColumns = (rows: Row[]): Column<Row>[] => [
 ];
 
 function buildGridTable({ models, harnesses, cells }: MatrixScores): ResultTable {
-  const rows = matrixRates.flatMap((rate) => models.map((name) => ({ name, rate })));
+  const rows = matrixRates.flatMap((rate) =>
+    models.map((name) => ({ name, rate, scope: { model: name, ...rateSelections[rate] } })),
+  );
   const caption =
     'Each cell is over its own pairs. A dash means that the model did not run in that harness, or that the rate is undefined.';
   return buildTable({ id: 'matrix-rates', title: 'Models × harnesses', caption }, rows, [
@@ -39,6 +47,7 @@ function buildGridTable({ models, harnesses, cells }: MatrixScores): ResultTable
     ...harnesses.map((harness): Column<(typeof rows)[number]> => ({
       title: harness,
       kind: 'percent',
+      selects: { harness },
       read: ({ name, rate }) =>
         cells.find((cell) => cell.model === name && cell.harness === harness)?.[rate],
     })),
