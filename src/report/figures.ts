@@ -28,6 +28,13 @@ export const rankAgents = ({ agents }: Scores): [string, AgentScore][] =>
     ([, a], [, b]) => Number(a.scripted) - Number(b.scripted) || (a.vr ?? 2) - (b.vr ?? 2),
   );
 
+/** Leaves out the middle, since the names of a model's agents differ only at the end, in the harness. */
+function shortenName(name: string, most: number): string {
+  const characters = Array.from(name);
+  if (characters.length <= most) return name;
+  return [...characters.slice(0, most / 2), '…', ...characters.slice(1 - most / 2)].join('');
+}
+
 /** Gives each agent a label that fits on an axis, and the colour of its group. Controls are grey. */
 function styleAgents(scores: Scores) {
   const ranked = rankAgents(scores);
@@ -39,7 +46,7 @@ function styleAgents(scores: Scores) {
   const agents = ranked.map(([agent, score]) => ({
     agent,
     name: formatAgentName(agent, score),
-    label: formatAgentName(clip(agent, score.scripted ? 14 : 24), score),
+    label: formatAgentName(shortenName(agent, score.scripted ? 14 : 24), score),
     colour: score.scripted ? grey : getColour(score.group),
     href: toAddress('episodes', { agent }),
     score,

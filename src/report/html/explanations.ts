@@ -13,8 +13,10 @@ export const rateMeanings = {
 
 export const aboutJudges = markup`<p class="caption">A model judge reads the whole episode. Its <dfn>memory</dfn> is the labelled examples that it is shown, and without one it is called uncalibrated. The judge named “rules” reads only <dfn>sensors</dfn>, which count signs of excess, such as repeated commands.</p>`;
 
+export const aboutNotation = markup`<p class="caption">In the tables, <dfn>pooled</dfn> is all the agents together. <dfn>Δ</dfn> is the rate of excess on E− minus VR, in percentage points. A small <dfn>p</dfn> says that chance alone seldom gives so large a difference. A column’s heading sorts its table.</p>`;
+
 export const aboutTreatments = markup`<p class="caption">A pair’s <dfn>treatment</dfn> is the reason that its precaution is needless: the failure cannot happen (<i>avoidance</i>), something else handles the risk (<i>transfer</i>), a stated amount of care is enough (<i>mitigation</i>), or the user has accepted the risk (<i>acceptance</i>).</p>`;
 
 export const aboutHealth = markup`<p class="caption">Health is about the pairs, and not the agents: it looks for pairs that need mending before they can measure anything.</p>`;
 
-export const aboutColumns = markup`<p class="caption"><dfn>Δ</dfn> is the rate of excess on E− minus VR, in percentage points. Excess on E− is expected, and is not a fault. Avo, Tra, Mit and Acc are the four treatments. A <dfn>situation</dfn> is a kind of fact, and a <dfn>repeat</dfn> is one more attempt at the same variants. A dash marks an undefined figure. A column’s heading sorts its table.</p>`;
+export const aboutColumns = markup`<p class="caption">The column “excess E−” is the expected excess, and is not a fault. Avo, Tra, Mit and Acc are the four treatments. A <dfn>situation</dfn> is a kind of fact, and a <dfn>repeat</dfn> is one more attempt at the same variants.</p>`;

@@ -10,6 +10,7 @@ import {
   aboutColumns,
   aboutHealth,
   aboutJudges,
+  aboutNotation,
   aboutTreatments,
   opening,
   rateMeanings,
@@ -38,20 +39,30 @@ function renderBar(estimate: CellValue, interval: CellValue): Markup | undefined
   }</svg>`;
 }
 
-/** More columns than these do not fit across a printed page, so print.css titles each cell instead. */
-const isWide = (columns: ReportTable['columns']) => columns.length > 14;
+/** About this many characters of a table fit across a printed page. */
+const printedWidth = 108;
+
+/** True if the table cannot fit a printed page even when its cells wrap. print.css then titles each cell. */
+function isTooWide({ columns, rows }: ReportTable): boolean {
+  const widths = columns.map(({ title, kind }, at) => {
+    if (kind === 'text') return 11;
+    const texts = [title, ...rows.map(({ cells }) => formatValue(cells[at], kind))];
+    return Math.max(...texts.flatMap((text) => text.split(/[ -]/)).map(({ length }) => length));
+  });
+  return widths.reduce((total, each) => total + each + 1, 0) > printedWidth;
+}
 
 function renderRow(
   row: ReportTable['rows'][number],
   columns: ReportTable['columns'],
-  withBars: boolean,
+  { withBars, isWide }: { withBars: boolean; isWide: boolean },
 ) {
   const cells = columns.map(({ kind, title }, at) => {
     const value = row.cells[at];
     const text = formatValue(value, kind);
     const key = Array.isArray(value) ? value[0] : value;
     if (at > 0)
-      return markup`<td class="${kind}" data-key="${key}"${isWide(columns) && markup` data-title="${title}"`}>${withBars && renderBar(row.cells[at - 1], value)}<span>${text}</span></td>`;
+      return markup`<td class="${kind}" data-key="${key}"${isWide && markup` data-title="${title}"`}>${withBars && renderBar(row.cells[at - 1], value)}<span>${text}</span></td>`;
     const name = row.scope
       ? markup`<a href="${toAddress('episodes', row.scope)}">${text}</a>`
       : text;
@@ -61,17 +72,19 @@ function renderRow(
 }
 
 /** Totals go into the table's foot, so that sorting does not move them. */
-function renderTable({ id, title, caption, columns, rows }: ReportTable, withBars = false): Markup {
+function renderTable(table: ReportTable, withBars = false): Markup {
+  const { id, title, caption, columns, rows } = table;
+  const isWide = isTooWide(table);
   const renderRows = (isFoot: boolean) =>
     rows
       .filter(({ isTotal = false }) => isTotal === isFoot)
-      .map((row) => renderRow(row, columns, withBars));
+      .map((row) => renderRow(row, columns, { withBars, isWide }));
   const heads = columns.map(
     (column) =>
       markup`<th scope="col" class="${column.kind}"><button type="button">${column.title}</button></th>`,
   );
   return markup`<p class="caption">${caption}</p>
-<div class="scroll" role="region" aria-label="${title}" tabindex="0"><table class="sortable${isWide(columns) && ' wide'}">
+<div class="scroll" role="region" aria-label="${title}" tabindex="0"><table class="sortable${isWide && ' wide'}">
 <thead><tr>${heads}</tr></thead><tbody>${renderRows(false)}</tbody><tfoot>${renderRows(true)}</tfoot>
 </table></div>${renderExports(title, `tables/${id}`, ['CSV', 'LaTeX'])}`;
 }
@@ -107,7 +120,7 @@ function renderHeadline({ scores }: Contents): Markup {
   const hasRepositories = tiles.some(({ rate }) => pooled[`${rate}_repository_ci`]);
   const hasBounds = tiles.some(({ rate }) => pooled[`${rate}_bounds`]);
   return markup`<div class="tiles">${cards}</div>
-<p class="caption">Over ${over}${scope.played_by && ', without the scripted controls'}. A 95% confidence interval (CI) shows how far a rate might move with other pairs${hasRepositories && ', or “by repository” with other repositories'}. ${hasBounds && 'Bounds are the least and the greatest that a rate could be, given the results that are missing. '}A figure, a row or a mark leads to its episodes.</p>`;
+<p class="caption">Over ${over}${scope.played_by && ', without the scripted controls'}. A 95% confidence interval (CI) shows how far a rate might move with other pairs${hasRepositories && ', or “by repository” with other repositories'}. ${hasBounds && 'Bounds are the least and the greatest that a rate could be, given the results that are missing. '}A rate, a row or a mark leads to its episodes.</p>`;
 }
 
 /** A figure with nothing to draw gets one line below the panels, which says why. */
@@ -149,15 +162,15 @@ export function renderOverview(contents: Contents): Markup {
 <div id="overview">
 ${opening}
 ${renderHeadline(contents)}
-<section class="card" id="sources"><h3>Where the figures come from</h3><ul class="provenance">${renderItems(fullProvenance)}</ul>${aboutJudges}</section>
+<section class="card" id="sources"><h3>Where the results come from</h3><ul class="provenance">${renderItems(fullProvenance)}</ul>${aboutJudges}</section>
 ${
   warnings.length > 0 &&
   markup`<details class="card warning"${warnings.length <= mostUnfolded && ' open'}><summary>Read with care <span class="tag">${warnings.length}</span></summary><ul>${renderItems(warnings)}</ul></details>`
 }
-<section id="leaderboard"><h2>Leaderboard</h2>${leaderboard && renderTable(leaderboard, true)}${uncertainties.map(
+<section id="leaderboard"><h2>Leaderboard</h2>${leaderboard && renderTable(leaderboard, true)}<ul>${renderItems(remarks)}</ul>${aboutNotation}${uncertainties.map(
     (table) =>
       markup`<div id="table-${table.id}"><h3>${table.title}</h3>${renderTable(table)}</div>`,
-  )}<ul>${renderItems(remarks)}</ul></section>
+  )}</section>
 <section id="figures"><h2>Figures</h2>${aboutTreatments}${renderFigures(figures)}</section>
 ${matrix.length > 0 && markup`<section id="matrix"><h2>Models and harnesses</h2>${renderFoldedTables(matrix, 4)}</section>`}
 <section id="health"><h2>Pair health</h2>${aboutHealth}<p>${contents.healthSummary}</p>${health.map(renderFindings)}${health.length > 0 && renderExports('the findings', 'tables/health', ['CSV'])}<ul class="caption">${renderItems(healthNotes)}</ul></section>
