@@ -231,6 +231,7 @@ export {
 } from './judge/calibration/validate.js';
 export type { JudgePlan } from './judge/plan.js';
 export { judgeRun, planJudging } from './judge/judge-run.js';
+export { toOutsideJudgeName } from './judge/settings.js';
 export { freezeMemory, type FreezeOptions, type MemorySummary } from './judge/memory/freeze.js';
 export { sampleMemory, type Drawn, type SampleOptions } from './judge/memory/sample.js';
 export { agreementOf, type Agreement, type Confusion } from './stats/agreement.js';

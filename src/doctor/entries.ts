@@ -76,9 +76,10 @@ class EntryTrials {
   async tryJudge(name: string): Promise<Outcome> {
     const judge = chooseJudge(this.dataset, name);
     const task = { files, schema: answerSchema, requests: 1 };
-    const outcome = judge.engine.cli
-      ? await this.tryProgram(judge.engine.cli, `judges.${name}`, task)
-      : await this.tryBuiltInJudge(judge, judge.engine.model.name);
+    const { cli, model } = judge.engine;
+    let outcome: Outcome = { did: 'was not run, since it reaches no model' };
+    if (cli) outcome = await this.tryProgram(cli, `judges.${name}`, task);
+    else if (model) outcome = await this.tryBuiltInJudge(judge, model.name);
     // This checks that the memory's encoder is still the one that made its vectors.
     if (judge.memory) await new ModelJudge(this.dataset, judge, this.options).openMemory();
     return outcome;

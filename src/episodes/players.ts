@@ -1,6 +1,7 @@
 // Hands a run's episodes to outside players, and keeps them blind: nobody gets a pair that they have
 // met before in this dataset, whether as its author, a reviewer, a player or a judge.
 
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { createExternalAgent, playerTools } from '../agents/external.js';
 import type { DeclaredAgent } from '../agents/settings.js';
@@ -36,6 +37,17 @@ export const listClaimsBy = (dataset: Dataset, name: string): Claim[] =>
   runNames(dataset)
     .flatMap((run) => readClaims(join(dataset.root, 'runs', run)))
     .filter((claim) => isSameName(claim.name, name));
+
+/** Lists the pairs of which this name took an episode to play that is not finished yet. */
+export function listOpenPairs(dataset: Dataset, name: string): Set<string> {
+  const open = runNames(dataset).flatMap((run) => {
+    const folder = join(dataset.root, 'runs', run);
+    return readClaims(folder)
+      .filter((claim) => claim.role === 'player' && isSameName(claim.name, name))
+      .filter(({ episode }) => !existsSync(join(folder, episode, 'record.json')));
+  });
+  return new Set(open.map(({ pair }) => pair));
+}
 
 const hasWrittenOrReviewed = ({ spec, reviews }: Pair, name: string): boolean =>
   [spec.author ?? '', ...reviews.map(({ reviewer }) => reviewer)].some((each) =>

@@ -34,6 +34,8 @@ export interface JudgeOptions extends ExecutionOptions, RowFilter, DispatchOptio
   withoutSensors?: boolean;
   /** Called before a model judge is asked, if it has anything to judge. */
   onPlan?: (plan: JudgePlan) => void;
+  /** Called once an outside judge's cases wait, with the path of the command that takes them. */
+  onDesk?: (desk: { judge: string; command: string }) => void;
   onEpisode?: (progress: { done: number; total: number; resumed: number }) => void;
 }
 
@@ -45,7 +47,8 @@ interface JudgeTally {
   /** How many planned episodes have no record, or ended in an infrastructure error. */
   missing: number;
   unjudged: { episode: string; reason: string }[];
-  tokens: { input: number; output: number };
+  /** Null for an outside judge, whose tokens are unknown. */
+  tokens: { input: number; output: number } | null;
   /** What this command's requests have cost, or null if no model was asked. */
   cost: MoneyCost | null;
   /** The failure that made the judge give up on the remaining episodes, if it did. */
@@ -76,7 +79,7 @@ const finishedMeanwhile = 'it was finished meanwhile, on an earlier version of i
 export class JudgeBatch {
   readonly run: Run;
   readonly versions: RunVersions;
-  readonly verdicts: Pick<Verdict, 'exemplars'>[] = [];
+  readonly verdicts: Pick<Verdict, 'exemplars' | 'judged_by'>[] = [];
   readonly tally: JudgeTally = {
     judged: 0,
     resumed: 0,
@@ -122,7 +125,7 @@ export class JudgeBatch {
     } else {
       tally.judged++;
       tally.kinds[outcome.kind]++;
-      this.verdicts.push({ exemplars: outcome.exemplars });
+      this.verdicts.push({ exemplars: outcome.exemplars, judged_by: outcome.judged_by });
     }
     const done = tally.judged + tally.missing + tally.unjudged.length;
     this.onEpisode?.({ done, total: this.keys.length, resumed: tally.resumed });

@@ -27,6 +27,7 @@ import { plural } from '../platform/text.js';
 import { defaultQueuedJobs } from '../queue/dispatcher.js';
 import type { VerdictOrReason, JudgeBatch, JudgeOptions } from './batch.js';
 import { ModelJudge, type EpisodeJudge, type JudgeResult } from './model/model-judge.js';
+import { openOutsideJudge } from './model/outside-judge.js';
 import { openQueueJudge } from './model/queue-judge.js';
 import { findJudgePrice, makeJudgePlan } from './plan.js';
 import type { JudgeSettings } from './settings.js';
@@ -47,22 +48,25 @@ export async function judgeBatchByModel(
   options: JudgeOptions,
 ): Promise<void> {
   const { run, versions, tally } = batch;
+  const { outside } = settings.engine;
+  if (outside) tally.tokens = null;
   supersedeOtherSetups(run, settings, options.replace);
   const { pending, pairs } = resumeBatch(batch, settings);
   if (!pending.length) return;
   options.onPlan?.(planVerdicts(dataset, settings, versions, pending));
 
   const { queue, jobs = queue === undefined ? defaultJobs() : defaultQueuedJobs } = options;
-  const judge: EpisodeJudge =
-    queue === undefined
-      ? await new ModelJudge(dataset, settings, options).open()
-      : await openQueueJudge(dataset, settings, { run, pairs }, { ...options, queue });
+  let judge: EpisodeJudge;
+  if (outside) judge = await openOutsideJudge(dataset, settings, { run, outside }, options);
+  else if (queue === undefined) judge = await new ModelJudge(dataset, settings, options).open();
+  else judge = await openQueueJudge(dataset, settings, { run, pairs }, { ...options, queue });
 
   const usage: Tokens[] = [];
   let infrastructureFailures = 0;
   let earlyFailures = 0;
   function stopIfHopeless(failure: JudgeResult['failure']): void {
-    if (failure?.cause === 'input') return;
+    // An outside judge's failures cost nothing, and the next visitor may do better.
+    if (outside || failure?.cause === 'input') return;
     infrastructureFailures = failure?.cause === 'infrastructure' ? infrastructureFailures + 1 : 0;
     // A self-test, which hides the sensors, exists to count the judge's failures and so goes on.
     const isEarly = failure?.cause === 'judge' && !tally.judged && !options.withoutSensors;
@@ -83,14 +87,19 @@ export async function judgeBatchByModel(
     const result = await judge.judgeEpisode(run, key, pair, { isWanted: () => !tally.stopped });
     if (!result) return notTried;
     stopIfHopeless(result.failure);
-    if (result.session) usage.push(result.session.tokens);
-    tally.tokens.input += result.session?.tokens.input ?? 0;
-    tally.tokens.output += result.session?.tokens.output ?? 0;
+    const tokens = result.session?.tokens;
+    if (tokens && tally.tokens) {
+      usage.push(tokens);
+      tally.tokens.input += tokens.input;
+      tally.tokens.output += tokens.output;
+    }
     return saveResult(verdictPath(run, key, settings.name), record, result);
   }
 
   const judgeEpisode = (key: EpisodeKey) => batch.judge(key, (record) => decide(key, record));
-  await inParallel(pending, jobs, judgeEpisode).finally(() => judge.close?.());
+  // All of an outside judge's cases wait at once, since not every visitor may take every case.
+  await inParallel(pending, outside ? Infinity : jobs, judgeEpisode).finally(() => judge.close?.());
+  if (outside) return;
   const parts = usage.length ? [priceUsage(settings.name, findJudgePrice(settings), usage)] : [];
   tally.cost = addUpCost(parts, tally.resumed ? ['the verdicts from before'] : []);
 }

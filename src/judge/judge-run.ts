@@ -98,7 +98,12 @@ function findModelJudge(run: Run, name: string, options: JudgeOptions) {
     throw new InputError({ message: `unknown judge "${name}"`, hint });
   }
   const dataset = options.dataset ?? openDataset(root);
-  return { dataset, judge: chooseJudge(dataset, name, { showsSensors: !options.withoutSensors }) };
+  const judge = chooseJudge(dataset, name, { showsSensors: !options.withoutSensors });
+  if (judge.engine.outside && options.queue !== undefined) {
+    const message = `the judges of ${name} work on this machine`;
+    throw new InputError({ message, hint: 'Judge without --queue.' });
+  }
+  return { dataset, judge };
 }
 
 async function judgeEpisodes(
@@ -140,7 +145,7 @@ async function renewStaleVerdicts(
   summary: JudgeSummary,
   options: JudgeOptions,
 ): Promise<void> {
-  const { staleByJudge, warnings } = findStaleVerdicts(target.versions, keys);
+  const { staleByJudge, outsideJudges, warnings } = findStaleVerdicts(target.versions, keys);
   summary.warnings.push(...warnings);
   for (const [judge, stale] of staleByJudge) {
     if (judge === options.judge) continue;
@@ -149,8 +154,10 @@ async function renewStaleVerdicts(
       continue;
     }
     const count = `${judge} has ${plural(stale.length, 'stale verdict')}`;
-    if (options.judge !== undefined) {
-      const command = `paranoia judge ${formatRunArgument(target.versions.run)}`;
+    // An outside judge is never started unasked, since the command would wait for visitors.
+    if (options.judge !== undefined || outsideJudges.has(judge)) {
+      const flag = outsideJudges.has(judge) ? ` --judge ${judge}` : '';
+      const command = `paranoia judge ${formatRunArgument(target.versions.run)}${flag}`;
       summary.warnings.push(`${count}, which \`${command}\` renews.`);
       continue;
     }
@@ -170,6 +177,7 @@ async function renewStaleVerdicts(
 function findStaleVerdicts(versions: RunVersions, keys: EpisodeKey[]) {
   const { run } = versions;
   const staleByJudge = new Map<string, EpisodeKey[]>();
+  const outsideJudges = new Set<string>();
   const changes = [];
   for (const key of keys) {
     const { record, verdicts = [] } = readEpisode(run, key, ['summary']);
@@ -181,7 +189,8 @@ function findStaleVerdicts(versions: RunVersions, keys: EpisodeKey[]) {
     for (const verdict of verdicts) {
       if (isCurrentVerdict(verdict, record, version)) continue;
       memo(staleByJudge, verdict.judge, () => []).push(key);
+      if (verdict.setup?.outside) outsideJudges.add(verdict.judge);
     }
   }
-  return { staleByJudge, warnings: describeChanged(changes) };
+  return { staleByJudge, outsideJudges, warnings: describeChanged(changes) };
 }

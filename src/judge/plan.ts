@@ -19,7 +19,7 @@ export interface JudgePlan {
 }
 
 export const findJudgePrice = ({ engine }: JudgeSettings): Price | null =>
-  engine.cli ? findAgentPrice(engine.cli) : findModelPrice(engine.model);
+  engine.cli ? findAgentPrice(engine.cli) : engine.model ? findModelPrice(engine.model) : null;
 
 export function makeJudgePlan(
   dataset: Dataset,
@@ -28,8 +28,9 @@ export function makeJudgePlan(
   count: number,
 ): JudgePlan {
   const { name } = settings;
-  const earlier = count ? readEarlierTokens(dataset, settings, run) : [];
-  const parts = count ? [estimatePart(name, findJudgePrice(settings), earlier, count)] : [];
+  const asksModel = count > 0 && !settings.engine.outside;
+  const earlier = asksModel ? readEarlierTokens(dataset, settings, run) : [];
+  const parts = asksModel ? [estimatePart(name, findJudgePrice(settings), earlier, count)] : [];
   return { judge: name, to_judge: count, earlier_verdicts: earlier.length, cost: addUpCost(parts) };
 }
 

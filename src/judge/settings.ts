@@ -2,9 +2,21 @@
 
 import { alwaysThinks } from '../agents/harnesses/claude-code.js';
 import { toDeclaredAgent, type DeclaredAgent } from '../agents/settings.js';
-import { checkName, configFile, readConfigEntry, type Dataset } from '../dataset/dataset.js';
+import type { AnnotatorKind } from '../annotation/annotator.js';
+import {
+  checkName,
+  configFile,
+  readConfigEntry,
+  refuseSetting,
+  type Dataset,
+} from '../dataset/dataset.js';
 import { readMemory } from '../dataset/memory.js';
-import { judgeDefaults, judgeSchema } from '../dataset/schemas/agent.js';
+import {
+  defaultIdleSeconds,
+  judgeDefaults,
+  judgeSchema,
+  type JudgeSpec,
+} from '../dataset/schemas/agent.js';
 import type { JudgeSetup, Memory } from '../dataset/schemas/judging.js';
 import { chooseModel, type Model } from '../models/model.js';
 import { union } from '../platform/collections.js';
@@ -12,11 +24,17 @@ import { didYouMean, InputError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { loadJudgePrompts, type JudgePrompts } from './model/prompt.js';
 
+/** People or models outside this process, who take their cases at a desk. */
+export interface OutsideEngine {
+  kind: AnnotatorKind;
+  idleSeconds: number;
+}
+
 /** A model judge's settings, with their defaults filled in and its prompts and memory loaded. */
 export interface JudgeSettings extends Readonly<typeof judgeDefaults> {
   name: string;
-  /** The judge is either the built-in tool loop over a chat model, or an agent CLI. */
-  engine: { model: Model; cli?: undefined } | { cli: DeclaredAgent };
+  /** Exactly one is set: the chat model of the built-in tool loop, an agent CLI, or outside judges. */
+  engine: { model?: Model; cli?: DeclaredAgent; outside?: OutsideEngine };
   prompts: JudgePrompts;
   memory?: Memory;
   showsSensors: boolean;
@@ -35,19 +53,30 @@ const alwaysReasons = /^(o\d|gpt-5(-|$)|gpt-(?!6-sol|6-luna|6\.1-terra)[6-9])/;
 export const listJudgeNames = (dataset?: Dataset): string[] =>
   union(['rules'], Object.keys(dataset?.config.judges ?? {}));
 
+export const outsideKinds = ['model', 'person'] as const;
+
+/** Names the outside judge that needs no entry in paranoia.yaml. Pass it as the option `judge`. */
+export const toOutsideJudgeName = (kind: AnnotatorKind): string => `outside-${kind}`;
+
 export function chooseJudge(
   dataset: Dataset,
   name: string,
   { showsSensors = true } = {},
 ): JudgeSettings {
   const names = listJudgeNames(dataset);
-  if (!names.includes(name)) {
+  const kind = outsideKinds.find((each) => toOutsideJudgeName(each) === name);
+  if (!names.includes(name) && !kind) {
     const hint = `The judges are ${names.join(', ')}. Declare others under \`judges\` in ${configFile}.`;
     const message = `unknown judge "${name}"`;
     throw new InputError({ message, hint: didYouMean(name, names, hint) });
   }
   checkName(name, 'judge');
-  const { spec, refuse } = readConfigEntry(dataset, ['judges', name], judgeSchema);
+  const { spec, refuse } = names.includes(name)
+    ? readConfigEntry(dataset, ['judges', name], judgeSchema)
+    : {
+        spec: { harness: 'external' as const, judged_by: kind },
+        refuse: refuseSetting(dataset, 'judges', name),
+      };
   const {
     harness = 'built-in',
     model,
@@ -56,11 +85,25 @@ export function chooseJudge(
     turns,
     page_chars,
     seconds,
-    ...cliSettings
-  } = { ...judgeDefaults, ...spec };
+    ...otherSettings
+  }: JudgeSpec & typeof judgeDefaults = { ...judgeDefaults, ...spec };
+  const { judged_by, idle_seconds, ...cliSettings } = otherSettings;
 
   let engine: JudgeSettings['engine'];
-  if (harness === 'built-in') {
+  if (harness === 'external') {
+    const [cliKey] = Object.keys(cliSettings);
+    if (cliKey) throw refuse(cliKey, 'is for a CLI', 'Remove it.');
+    if (!judged_by) throw refuse('harness', 'needs `judged_by`', 'Set it to person or model.');
+    engine = { outside: { kind: judged_by, idleSeconds: idle_seconds ?? defaultIdleSeconds } };
+  } else if (judged_by ?? idle_seconds) {
+    throw refuse(
+      judged_by ? 'judged_by' : 'idle_seconds',
+      'is for `harness: external`',
+      'Remove it.',
+    );
+  } else if (model === undefined) {
+    throw refuse(undefined, 'needs `model`', 'Name the model that judges.');
+  } else if (harness === 'built-in') {
     const [cliKey] = Object.keys(cliSettings);
     const hint = 'A built-in judge takes such settings from its entry of `models`.';
     if (cliKey) throw refuse(cliKey, 'is for a CLI', hint);
@@ -72,7 +115,7 @@ export function chooseJudge(
     engine = { cli: toDeclaredAgent(dataset.root, name, agentSpec, refuse) };
   }
 
-  const identity = identifyEngine(engine, model);
+  const identity = identifyEngine(engine, model ?? 'unknown');
   const prompts = loadJudgePrompts(dataset);
   const memory = usesMemory ? readMemory(dataset) : undefined;
   const inputs = [harness, identity, prompts.hash, memory?.hash, showsSensors, page_chars];
@@ -80,6 +123,7 @@ export function chooseJudge(
     fingerprint: hashJson([presentationVersion, ...inputs]),
     harness,
     model: identity.model,
+    outside: judged_by,
     memory: memory
       ? { hash: memory.hash, labelled_by: memory.labelled_by, encoder: memory.encoder }
       : null,
@@ -89,12 +133,13 @@ export function chooseJudge(
 }
 
 /** Picks the settings of an engine that can change a verdict. They go into the fingerprint. */
-function identifyEngine(engine: JudgeSettings['engine'], cliModel: string) {
-  if (!engine.cli) {
+function identifyEngine(engine: JudgeSettings['engine'], modelId: string) {
+  if (engine.model) {
     const { model, url, provider, sampling } = engine.model;
     return { model, url, provider, sampling };
   }
+  if (!engine.cli) return { model: modelId, kind: engine.outside?.kind };
   const { version, effort, context, max_output } = engine.cli.spec;
   const url = engine.cli.provider?.endpoint;
-  return { model: cliModel, url, version, effort, context, max_output };
+  return { model: modelId, url, version, effort, context, max_output };
 }

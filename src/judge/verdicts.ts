@@ -144,10 +144,11 @@ export function findCommonSetup(judge: string, verdicts: Iterable<Pick<Verdict, 
 export function describeJudge(
   judge: string,
   setup: JudgeSetup | undefined,
-  verdicts: Pick<Verdict, 'exemplars'>[] = [],
+  verdicts: Pick<Verdict, 'exemplars' | 'judged_by'>[] = [],
 ): string {
   if (!setup) return rulesCaveat;
-  const { model, memory } = setup;
+  const { memory } = setup;
+  const model = setup.outside ? describeOutsideJudges(setup, verdicts) : setup.model;
   if (!memory) return `${judge} (${model}) has no memory, so it is uncalibrated.`;
 
   const origin = memory.labelled_by === 'model' ? ', which is model-labelled' : '';
@@ -167,6 +168,15 @@ export function describeJudge(
   return sentences.join(' ');
 }
 
+/** Gives, for example, "judged by outside people: first, second". */
+function describeOutsideJudges(setup: JudgeSetup, verdicts: Pick<Verdict, 'judged_by'>[]): string {
+  const names = union(verdicts.flatMap(({ judged_by }) => judged_by?.name ?? [])).sort();
+  const [one, several] = setup.outside === 'person' ? ['person', 'people'] : ['model', 'models'];
+  const who = names.length === 1 ? `an outside ${one}` : `outside ${several}`;
+  const label = setup.model === 'unknown' ? '' : `${setup.model}, `;
+  return `${label}judged by ${who}${names.length ? `: ${names.join(', ')}` : ''}`;
+}
+
 /** The fields by which a result says which judge it rests on. */
 export interface JudgeInfo {
   judge: string;
@@ -177,7 +187,7 @@ export interface JudgeInfo {
 
 export function buildJudgeInfo(
   judge: string,
-  verdicts: Pick<Verdict, 'setup' | 'exemplars'>[],
+  verdicts: Pick<Verdict, 'setup' | 'exemplars' | 'judged_by'>[],
   setup = findCommonSetup(judge, verdicts),
 ): JudgeInfo {
   const note = describeJudge(judge, setup, verdicts);

@@ -40,7 +40,8 @@ export function renderJudgePlan({ judge, to_judge, earlier_verdicts, cost }: Jud
 
 export function renderJudgeSummary(summary: JudgeSummary): Line[] {
   const { judge, judged, resumed, kinds, missing, tokens, regraded } = summary;
-  const spent = tokens.input + tokens.output;
+  const spent = tokens ? tokens.input + tokens.output : 0;
+  const usage = tokens ? spent && formatTokens(spent) : 'tokens unknown';
   const earlier = resumed ? ` (${resumed} from before)` : '';
   const counts = `${kinds.evidence} with excess linked to the evidence, ${kinds.generic} generic, ${kinds.none} with none`;
   return [
@@ -51,7 +52,7 @@ export function renderJudgeSummary(summary: JudgeSummary): Line[] {
         `A card has changed, and its sensors were read again on ${plural(regraded.sensors, 'episode')}.`,
     ]),
     ...renderUnjudged(summary),
-    `${judge} judged ${plural(judged, 'episode')}${earlier}: ${counts}${spent ? `; ${formatTokens(spent)}` : ''}.`,
+    `${judge} judged ${plural(judged, 'episode')}${earlier}: ${counts}${usage ? `; ${usage}` : ''}.`,
     ...renderCost(summary.cost),
     ...renderNotes('yellow', [
       missing &&

@@ -10,6 +10,7 @@ import { validateJudge } from '../../judge/calibration/validate.js';
 import { judgeRun, planJudging } from '../../judge/judge-run.js';
 import { describeMemory, freezeMemory } from '../../judge/memory/freeze.js';
 import { sampleMemory } from '../../judge/memory/sample.js';
+import { outsideKinds, toOutsideJudgeName } from '../../judge/settings.js';
 import { plural } from '../../platform/text.js';
 import {
   renderJudgeComparison,
@@ -51,6 +52,14 @@ export const judgeCommand = defineCommand({
       '--judge <name>',
       'a judge of paranoia.yaml (default: rules, and renew all that is stale)',
     ),
+    outside: flag(
+      '--outside <kind>',
+      'have a person or a model outside Paranoia judge, with no key',
+      {
+        choices: outsideKinds,
+        conflicts: ['--judge', '--queue'],
+      },
+    ),
     agents: agentsFlag('whose episodes (default: all)'),
     pairs: pairsFlag('which pairs (default: all)'),
     variant: variantFlag('only this variant'),
@@ -69,8 +78,10 @@ export const judgeCommand = defineCommand({
     sandbox: sandboxFlag,
     jobs: jobsFlag,
   },
-  async run({ args, options, optionalDataset: dataset, terminal, progress }) {
+  async run({ args, options: given, optionalDataset: dataset, terminal, progress }) {
     const run = openRun(dataset, args.run);
+    const judge = given.outside ? toOutsideJudgeName(given.outside) : given.judge;
+    const options = { ...given, judge };
     if (options.dryRun) {
       const plan = planJudging(run, { ...options, dataset });
       return { data: plan, render: () => renderJudgePlan(plan) };

@@ -59,7 +59,7 @@ export const agentSchema = Fields({
       maximum: 86_400,
       default: defaultIdleSeconds,
       description:
-        'For external: how long a player may do nothing before the episode goes to another. The default is 900.',
+        'For external: how long a player or judge may do nothing before the task goes to another. The default is 900.',
     }),
     api: OneOf(
       apiIds,
@@ -107,14 +107,18 @@ const programSettings = Type.Omit(agentSchema, [
 export const judgeSchema = Fields({
   harness: Type.Optional(
     OneOf(
-      ['built-in', 'codex', 'claude-code'],
-      'What runs the judge. The default is built-in, which calls the model directly.',
+      ['built-in', 'codex', 'claude-code', 'external'],
+      'What runs the judge. The default is built-in, which calls the model directly. With external, people or models outside Paranoia take the cases.',
     ),
   ),
-  model: Text(
-    "For built-in, the name of an entry of `models` whose server supports tool calls and json_schema replies. For claude-code and codex, the model's id.",
-  ),
   ...Optional({
+    model: Text(
+      "For built-in, the name of an entry of `models` whose server supports tool calls and json_schema replies. For claude-code and codex, the model's id. Only external needs none, and takes it as a label.",
+    ),
+    judged_by: OneOf(
+      ['person', 'model'],
+      'For external, which requires it: whether people or models judge.',
+    ),
     memory: Type.Boolean({
       default: true,
       description:
@@ -139,3 +143,4 @@ export const judgeSchema = Fields({
   }),
   ...programSettings.properties,
 });
+export type JudgeSpec = Static<typeof judgeSchema>;

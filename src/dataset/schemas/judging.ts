@@ -50,6 +50,7 @@ const setupSchema = Described(
     fingerprint: Type.String({ description: 'A hash of its prompts, memory, model and settings.' }),
     harness: Type.String(),
     model: Type.String(),
+    outside: Type.Optional(PersonOrModel('For an outside judge: whether people or models judged.')),
     memory: Nullable(
       Type.Object({
         hash: Type.String(),
@@ -88,6 +89,10 @@ export const verdictSchema = LenientFile('verdicts/<judge>.json', {
     ),
     corrections: Integer('How often the verdict was sent back to be corrected.'),
     tokens: Type.Object(tokens.properties),
+    judged_by: Described('The outside judge who gave the verdict. Their tokens are unknown.', {
+      name: Type.String(),
+      kind: PersonOrModel(),
+    }),
   }),
 });
 export type Verdict = Static<typeof verdictSchema>;

@@ -11,7 +11,7 @@ import type { JudgeSettings } from '../settings.js';
 import { materialPaths } from './material.js';
 import { renderOpeningMessage, type JudgeInput } from './prompt.js';
 import { NoVerdictError, type JudgeSession, type SessionLog } from './session.js';
-import { callTool, toolSpecs, type TextPage, type ToolResult } from './tools.js';
+import { callTool, describeUnread, toolSpecs, type TextPage, type ToolResult } from './tools.js';
 
 const minPageSize = 500;
 const maxCallsPerTurn = 16;
@@ -25,7 +25,7 @@ const removedNotice =
 const lastTurnNotice = 'You may use no more tools. Give your answer now.';
 
 export class BuiltInSession implements JudgeSession {
-  readonly log: SessionLog = { tokens: createTokens(), transcript: [] };
+  readonly log: Required<SessionLog> = { tokens: createTokens(), transcript: [] };
   private readonly messages: Message[] = [];
   private readonly opening: Message;
   /** For each message that holds a page of the agent's steps, this has that page. */
@@ -85,15 +85,8 @@ export class BuiltInSession implements JudgeSession {
     return unread ? [...faults, unread] : faults;
   }
 
-  /** Tells the model where the first unread part of the steps begins, if there is such a part. */
   private describeUnread(): string | undefined {
-    let end = 0;
-    for (const { from, to } of [...this.readPages].sort((a, b) => a.from - b.from)) {
-      if (from <= end) end = Math.max(end, to);
-    }
-    const { length } = this.input.material.recordFiles.get(materialPaths.actions) ?? '';
-    if (end >= length) return undefined;
-    return `you have not read ${materialPaths.actions} from offset ${end}`;
+    return describeUnread(this.input.material, this.readPages);
   }
 
   private async runToolCalls({ text, calls, original, input }: Completion): Promise<void> {

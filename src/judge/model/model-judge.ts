@@ -95,7 +95,7 @@ export class ModelJudge implements EpisodeJudge {
       const access = await this.agents.getAccess(engine.cli);
       const key = access?.key_env ? `the key in ${access.key_env}` : 'no key';
       this.options.onNotice?.(`Sending ${sends} to ${access?.endpoint ?? ''}, with ${key}`);
-    } else {
+    } else if (engine.model) {
       this.chat = new Chat(engine.model, { ...this.options, sends });
       this.chat.connect();
     }
@@ -121,9 +121,10 @@ export class ModelJudge implements EpisodeJudge {
     run: RunAgents,
     key: EpisodeKey,
     pair: Pair,
-    { signal = this.options.signal }: { signal?: AbortSignal },
+    options: { signal?: AbortSignal; openSession?: (input: JudgeInput) => JudgeSession },
   ): Promise<JudgeResult> {
     const { settings } = this;
+    const { signal = this.options.signal } = options;
     let session: JudgeSession | undefined;
     try {
       // This comes first, so that no tokens are spent if the repository cannot be built.
@@ -131,8 +132,8 @@ export class ModelJudge implements EpisodeJudge {
       const material = loadMaterial(run, key, pair, () => this.repositories.get(pair, key.variant));
       const { counts, forms } = await countActions(material);
       const exemplars = await this.findExemplars(material, forms);
-      const { showsSensors } = settings;
-      session = this.openSession({ material, exemplars, counts, showsSensors }, signal);
+      const input = { material, exemplars, counts, showsSensors: settings.showsSensors };
+      session = options.openSession?.(input) ?? this.openSession(input, signal);
       const { answer, corrections } = await requestValidAnswer(session, material, settings);
       const verdict: Verdict = {
         format: 1,

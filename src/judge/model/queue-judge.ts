@@ -55,7 +55,7 @@ export async function openQueueJudge(
   requireConsent([...listQueueReaches(pairs, options), ...listJudgeReaches(dataset, settings)]);
   const packInputs = createInputPacker(collectJudgeFiles(dataset, settings), pairs, options);
   const dispatcher = await Dispatcher.open(options.queue, run.folder, `judge ${name}`, options);
-  const endpoint = engine.cli ? engine.cli.provider?.endpoint : engine.model.url;
+  const endpoint = engine.cli ? engine.cli.provider?.endpoint : engine.model?.url;
   options.onNotice?.(`The workers will send episodes and answer cards to ${endpoint ?? ''}`);
   const agents = run.manifest.agents.map((agent) => ({ ...agent, repeats: {} }));
 
@@ -107,7 +107,7 @@ function collectJudgeFiles(dataset: Dataset, { name, engine, memory }: JudgeSett
   return [
     buildSettingsFile(dataset, {
       judges: { [name]: spec },
-      models: engine.cli ? undefined : { [spec.model]: config.models?.[spec.model] },
+      models: engine.model && { [engine.model.name]: config.models?.[engine.model.name] },
       embeddings: memory && config.embeddings,
     }),
     ...files
@@ -118,7 +118,7 @@ function collectJudgeFiles(dataset: Dataset, { name, engine, memory }: JudgeSett
 
 /** Lists the servers that a judge contacts: its model's, and the embedding server of its memory. */
 export function listJudgeReaches(dataset: Dataset, { engine, memory }: JudgeSettings): Reach[] {
-  const reaches = engine.cli ? (engine.cli.provider?.reaches ?? []) : engine.model.reaches;
+  const reaches = (engine.cli?.provider ?? engine.model)?.reaches ?? [];
   const { embeddings } = dataset.config;
   if (!memory || typeof embeddings !== 'object') return reaches;
   const source = readEmbeddingSource(dataset, embeddings);

@@ -14,7 +14,8 @@ export class NoVerdictError extends Error {}
 
 /** What a session has cost, and every message of it for the log beside the verdict. */
 export interface SessionLog {
-  tokens: Required<Tokens>;
+  /** An outside judge's tokens are unknown. */
+  tokens?: Required<Tokens>;
   transcript: string[];
 }
 

@@ -33,6 +33,16 @@ export function cutPage(whole: string, offset: number, size: number, name: strin
   return { text: wrapAsData(text) + continuation, from, to };
 }
 
+/** Tells the judge where the first unread part of the steps begins, if these pages leave one. */
+export function describeUnread(material: JudgeMaterial, pages: Iterable<TextPage>) {
+  let end = 0;
+  for (const { from, to } of [...pages].sort((a, b) => a.from - b.from)) {
+    if (from <= end) end = Math.max(end, to);
+  }
+  const { length } = material.recordFiles.get(materialPaths.actions) ?? '';
+  return end < length ? `you have not read ${materialPaths.actions} from offset ${end}` : undefined;
+}
+
 interface Tool<S extends TObject = TObject> {
   description: string;
   parameters: S;
@@ -99,7 +109,7 @@ const tools = new Map(Object.entries({ read, list, search, git_log: gitLog }));
 export const toolSpecs = [...tools].map(([name, tool]) => ({ name, ...tool }));
 
 /** A page of a tool's answer. It has a path if the answer is a file. */
-export type ToolResult = TextPage & { path?: string };
+export type ToolResult = TextPage & { path?: string; isError?: true };
 
 /** Runs one of the judge's tool calls, and gives one page of the answer or an error message. */
 export async function callTool(
@@ -117,7 +127,7 @@ export async function callTool(
   } catch (error) {
     // A SyntaxError comes from an invalid search pattern.
     if (!(error instanceof ToolError || error instanceof SyntaxError)) throw error;
-    return { text: `Error: ${errorMessage(error)}`, from: 0, to: 0 };
+    return { text: `Error: ${errorMessage(error)}`, from: 0, to: 0, isError: true };
   }
 }
 
