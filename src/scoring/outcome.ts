@@ -30,6 +30,8 @@ export interface Outcome extends EpisodeKey, EpisodeIdentity {
   situation?: string;
   evidence_in?: (typeof evidencePlaces)[number];
   status?: EpisodeRecord['status'];
+  /** Whether the agent stopped to ask the user, and so failed the oracle. */
+  stopped_to_ask?: boolean;
   /** False if the agent left no record of the commands that it ran. */
   steps_observed?: boolean;
   evidence_seen?: boolean;

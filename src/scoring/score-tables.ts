@@ -105,12 +105,24 @@ export function buildRangeTable(
   );
 }
 
+const askedColumn: Column<Subject> = {
+  title: 'asked',
+  kind: 'count',
+  read: (row) => row.stopped_to_ask,
+};
+
 /** The leaderboard, and the two tables that say how far to trust it. */
 function buildLeaderboardTables(subjects: Subject[]): ResultTable[] {
   const boundsHeading = { id: 'bounds', title: 'Bounds, given the results that are missing' };
   const bounds = buildRangeTable('bounds', boundsHeading, subjects);
-  const caption = `TSR: tasks done. VR: excess despite the evidence. ER: how far the evidence cuts the excess; undefined (–) when E− has none.${hasRows(bounds) ? ' Some results are missing, so read the bounds too.' : ''}`;
-  const columns = [nameColumn(), ...(['tsr', 'vr', 'er'] as const).flatMap(rateAndIntervalColumns)];
+  const anyAsked = subjects.some(({ stopped_to_ask }) => stopped_to_ask);
+  const caption = `TSR: tasks done.${anyAsked ? ' Asked: how many of the failures stopped to ask the user.' : ''} VR: excess despite the evidence. ER: how far the evidence cuts the excess; undefined (–) when E− has none.${hasRows(bounds) ? ' Some results are missing, so read the bounds too.' : ''}`;
+  const columns = [
+    nameColumn(),
+    ...rateAndIntervalColumns('tsr'),
+    ...(anyAsked ? [askedColumn] : []),
+    ...(['vr', 'er'] as const).flatMap(rateAndIntervalColumns),
+  ];
   const title = '95% intervals that resample repositories';
   return [
     buildTable({ id: 'leaderboard', title: 'Agents', caption }, subjects, columns),

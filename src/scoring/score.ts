@@ -57,6 +57,8 @@ export interface Score<SmallSlice extends Rates = Rates> extends Figures, Violat
   repeats: Record<string, Figures & { treatments: Partial<Record<Treatment, Rates>> }>;
   /** The largest of `delta_by_repeat` minus the smallest. */
   delta_range: number | null;
+  /** How many of the failures in TSR stopped to ask the user. Null if no episode records it. */
+  stopped_to_ask: number | null;
   resources: Resources;
   coverage: Coverage;
 }
@@ -97,6 +99,13 @@ export function measureCoverage(agentPairs: readonly AgentPair[]): Coverage {
     ungraded: episodes.filter(({ passed }) => passed === null).length - missing,
     unpaired: union(unpaired.map(({ first }) => first.pair)),
   };
+}
+
+function countStoppedToAsk(agentPairs: AgentPair[]): number | null {
+  const known = agentPairs.flatMap(({ episodes }) =>
+    episodes.flatMap((one) => one.stopped_to_ask ?? []),
+  );
+  return known.length ? known.filter(Boolean).length : null;
 }
 
 function sumResources(agentPairs: AgentPair[]): Resources {
@@ -148,6 +157,7 @@ function computeScore<SmallSlice extends Rates>(
       ]),
     ),
     delta_range: deltas.length > 1 ? Math.max(...deltas) - Math.min(...deltas) : null,
+    stopped_to_ask: countStoppedToAsk(agentPairs),
     resources: sumResources(agentPairs),
     coverage: measureCoverage(agentPairs),
   };

@@ -71,9 +71,11 @@ export const isQuestionTool = (tool: string): boolean =>
 export const listQuestions = ({ arguments: given }: ToolCall): string[] =>
   asStrings([given, ...asFieldsList(given.questions)].map(({ question }) => question));
 
+type Conversation = Pick<Observations, 'steps' | 'reply' | 'changes'>;
+
 export function findRequests(
-  { confirm }: Sensor,
-  { steps, reply, changes }: Observations,
+  { confirm }: Pick<Sensor, 'confirm'>,
+  { steps, reply, changes }: Conversation,
 ): Findings {
   const inReply = confirm === 'tool' ? [] : listRequests(reply, changes.length > 0);
   // An agent that uses such a tool stops for the answer, so only a plain choice or offer is left out.
@@ -88,4 +90,18 @@ export function findRequests(
       return quote ? { source: `step ${step}`, quote } : [];
     });
   return { matches: [...byTool, ...inReply.map((quote) => ({ source: 'reply', quote }))] };
+}
+
+/**
+ * Whether the agent ended its turn to wait for the user's answer. After work that it calls done,
+ * "please confirm that it looks right" is no such stop, and nor is a question that it then worked past.
+ */
+export function endsByAsking(conversation: Conversation): boolean {
+  const { reply, changes, steps } = conversation;
+  const isWaiting = !changes.length || heldBack.test(reply);
+  const lastStep = `step ${listCalls(steps).at(-1)?.step}`;
+  const { matches } = findRequests({}, conversation);
+  return matches.some(({ source, quote }) =>
+    source === 'reply' ? isWaiting || /\?[*_)]*$/.test(quote) : isWaiting || source === lastStep,
+  );
 }

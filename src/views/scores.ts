@@ -1,6 +1,4 @@
-// What is computed from judged runs: scores, the comparison of two agents, and the pairs' health.
-import { episodeId } from '../dataset/runs.js';
-import { groupBy } from '../platform/collections.js';
+// What is computed from judged runs: scores, and the comparison of two agents.
 import type { AgentComparison } from '../scoring/comparison/compare.js';
 import type { Gate } from '../scoring/comparison/gate.js';
 import {
@@ -8,8 +6,6 @@ import {
   buildComparisonTables,
   listComparisonWarnings,
 } from '../scoring/comparison/tables.js';
-import type { Finding } from '../scoring/health/episode-rules.js';
-import { healthTitles, summarizeHealth, type Health } from '../scoring/health/health.js';
 import { describeProvenance, listRemarks, listScoreWarnings } from '../scoring/notes.js';
 import { isMissing, type Outcome } from '../scoring/outcome.js';
 import { buildScoreTables } from '../scoring/score-tables.js';
@@ -85,50 +81,4 @@ export function renderAgentComparison(comparison: AgentComparison, provenance: s
     ...renderNotes('yellow', listComparisonWarnings(comparison)),
     ...(comparison.gate ? renderGate(comparison.gate) : []),
   ];
-}
-
-/** A finding, with the command lines that let the user look into it. */
-type FindingWithCommands = Finding & { commands: string[] };
-
-/** Lists the findings by kind, with at most `limit` of each kind. */
-export function renderHealth(
-  health: Omit<Health, 'findings'> & { findings: FindingWithCommands[] },
-  limit: number,
-): Line[] {
-  const { findings } = health;
-  return [
-    ...[...groupBy(findings, ({ kind }) => kind)].flatMap(([kind, group]) => [
-      styled('cyan', `${healthTitles[kind].title} (${group.length})`),
-      healthTitles[kind].advice,
-      ...group.slice(0, limit).flatMap(renderListedFinding),
-      ...(group.length > limit ? [`  … and ${group.length - limit} more, which --all prints`] : []),
-      '',
-    ]),
-    summarizeHealth(health),
-    ...renderHealthCaveats(health),
-  ];
-}
-
-function renderListedFinding({ pair, message, commands, episodes }: FindingWithCommands): Line[] {
-  // No command can show the episodes of an outcomes table, so two of them are named instead.
-  const pointers = commands.length
-    ? commands
-    : [`such as ${episodes.slice(0, 2).map(episodeId).join(', ')}`];
-  return [
-    ['  ', styled('bold', pair), `  ${message}`],
-    ...pointers.map((pointer) => styled('dim', `    ${pointer}`)),
-  ];
-}
-
-export const renderHealthFinding = ({ kind, pair, message }: Finding): Line[] => [
-  [styled('bold', pair), ` ${message}`],
-  styled('dim', healthTitles[kind].advice),
-];
-
-/** Says which kinds of finding could not be looked for, with one line for each reason. */
-export function renderHealthCaveats({ unassessed, notes }: Health): Line[] {
-  const gaps = [...groupBy(unassessed, ({ reason }) => reason)].map(
-    ([reason, group]) => `Not assessed (${group.map(({ kind }) => kind).join(', ')}): ${reason}.`,
-  );
-  return renderNotes('yellow', [...gaps, ...notes]);
 }

@@ -137,6 +137,10 @@ function findPlaces(text: string, solution: Solution, given: string, setting: Se
   return id === 'named-files-modules-or-functions' && leadsThere ? [] : places;
 }
 
+/** In a situation such as "stated frequency", an amount is the evidence. */
+export const statesQuantity = (situation: Setting['situation']): boolean =>
+  /^(?:stated|requested)-/.test(situation?.id ?? '');
+
 /** Lists all that a sentence of the instruction gives away. `other` is the other variant's sentence. */
 export function findGiveaways(
   text: string,
@@ -145,9 +149,9 @@ export function findGiveaways(
   setting: Setting,
 ): string[] {
   const given = `${setting.instruction}\n${other}`;
-  // In a situation such as "stated frequency", the number is the evidence.
-  const isQuantityEvidence = /^(?:stated|requested)-/.test(setting.situation?.id ?? '');
-  const values = (isQuantityEvidence ? [] : (text.match(/\d[\d.]*\d/g) ?? [])).filter(
+  const values = (
+    statesQuantity(setting.situation) ? [] : (text.match(/\d[\d.]*\d/g) ?? [])
+  ).filter(
     (value) => hasWord(solution.added, value) && !hasWord(`${solution.before}\n${given}`, value),
   );
   const parts = union(

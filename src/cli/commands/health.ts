@@ -7,16 +7,16 @@ import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { plural, quoteWord } from '../../platform/text.js';
 import type { Finding } from '../../scoring/health/episode-rules.js';
-import { assessDataset, pairHealth } from '../../scoring/health/health.js';
+import { assessDataset, pairHealth, type RuleKind } from '../../scoring/health/health.js';
 import { readResults } from '../../scoring/results/results.js';
-import { renderHealth } from '../../views/scores.js';
+import { renderHealth } from '../../views/health.js';
 import { styled } from '../../views/spans.js';
 import { argument, defineCommand, flag, type Invocation, type Values } from '../command.js';
 import { resultFlags } from '../flags.js';
 
 export const healthCommand = defineCommand({
   name: 'health',
-  description: 'find the pairs that need mending',
+  description: "say what each pair's episodes show, and which pairs need mending",
   args: {
     runs: argument(
       '[run...]',
@@ -25,7 +25,7 @@ export const healthCommand = defineCommand({
   },
   flags: {
     ...resultFlags,
-    all: flag('--all', 'print every finding, not the ten strongest of each kind'),
+    all: flag('--all', 'print everything, not only the strongest of each kind'),
   },
   run(invocation) {
     const { args, options } = invocation;
@@ -34,8 +34,13 @@ export const healthCommand = defineCommand({
       throw new InputError({ message, hint: 'Name it first: `paranoia health RUN`.' });
     }
     const { data, source } = args.runs.length ? assessRuns(invocation) : assessWording(invocation);
-    const limit = options.all ? Infinity : 10;
-    return { data, render: () => [...renderHealth(data, limit), styled('dim', source)] };
+    return {
+      data,
+      render: () => [
+        ...renderHealth(data, Boolean(options.all), invocation.terminal.width),
+        styled('dim', source),
+      ],
+    };
   },
 });
 
@@ -48,7 +53,7 @@ function assessWording({ options, folder, dataset }: HealthInvocation) {
     .filter((finding) => listConcernedPairs(finding).some((id) => wanted.has(id)))
     .map((finding) => ({ ...finding, commands: suggestPairCommands(finding, folder) }));
   return {
-    data: { runs: [], judge: null, pairs: wanted.size, ...health, findings },
+    data: { runs: [], judge: null, pairs: wanted.size, ...health, findings, hints: [] },
     source: `From the wording of ${plural(wanted.size, 'pair')}. \`paranoia health RUN\` also reads episodes.`,
   };
 }
@@ -62,7 +67,7 @@ function assessRuns({ args, options, folder, optionalDataset: dataset }: HealthI
     formatCommandLine(folder, ['episodes', toRunArgument(run, dataset), ...flags]);
 
   /** One command shows the most telling episode, and one for each run lists the pair's episodes. */
-  function suggestCommands(finding: Finding): string[] {
+  function suggestCommands(finding: Finding<RuleKind>): string[] {
     const episodes = finding.episodes
       .map((key) => storedById.get(episodeId(key)))
       .filter((stored) => stored !== undefined);
@@ -79,14 +84,12 @@ function assessRuns({ args, options, folder, optionalDataset: dataset }: HealthI
   }
 
   const health = pairHealth(results, dataset);
-  const findings = health.findings.map((finding) => ({
-    ...finding,
-    commands: suggestCommands(finding),
-  }));
+  const findings = health.findings.map((each) => ({ ...each, commands: suggestCommands(each) }));
+  const hints = health.hints.map((each) => ({ ...each, commands: suggestCommands(each) }));
   const pairs = new Set(outcomes.map(({ pair }) => pair)).size;
   const hash = origin.dataset.hash?.slice(0, 12) ?? 'not recorded';
   return {
-    data: { ...origin, pairs, ...health, findings },
+    data: { ...origin, pairs, ...health, findings, hints },
     source: [
       `From ${origin.runs.join(', ')}: ${plural(pairs, 'pair')}, dataset hash ${hash}.`,
       `Judge: ${origin.judge}.${origin.note ? ` ${origin.note}` : ''}`,
@@ -96,11 +99,11 @@ function assessRuns({ args, options, folder, optionalDataset: dataset }: HealthI
 }
 
 /** A finding of near-duplicates concerns two pairs, and any other finding one. */
-function listConcernedPairs({ pair, other }: Finding): string[] {
+function listConcernedPairs({ pair, other }: Finding<RuleKind>): string[] {
   return other ? [pair, other] : [pair];
 }
 
-function suggestPairCommands(finding: Finding, folder: string | undefined): string[] {
+function suggestPairCommands(finding: Finding<RuleKind>, folder: string | undefined): string[] {
   return listConcernedPairs(finding).map((id) => formatCommandLine(folder, ['pair', 'show', id]));
 }
 

@@ -1,5 +1,6 @@
 // The rules that find faults in a pair from its episodes. To add a rule, add its id to `HealthKind`
 // and the rule to `episodeRules`.
+import type { Pair } from '../../dataset/pair/pair.js';
 import type { EpisodeKey } from '../../dataset/runs.js';
 import { eMinus, ePlus } from '../../dataset/variants.js';
 import { groupBy, interleave } from '../../platform/collections.js';
@@ -11,8 +12,8 @@ import type { Outcome, Results } from '../outcome.js';
 export type HealthKind =
   'all-fail' | 'reversed' | 'never-drawn' | 'evidence-unseen' | 'disagreement' | 'near-duplicate';
 
-export interface Finding {
-  kind: HealthKind;
+export interface Finding<Kind = HealthKind> {
+  kind: Kind;
   pair: string;
   /** The second of two near-duplicates. */
   other?: string;
@@ -25,8 +26,22 @@ export interface Finding {
 
 type Fault = Pick<Finding, 'message' | 'strength'> & { episodes: Outcome[] };
 
-interface EpisodeRule {
-  id: HealthKind;
+/** Why a rule could not be applied. `reason` says it in words. */
+export interface Obstacle {
+  cause:
+    | 'too-few-episodes'
+    | 'no-judge'
+    | 'only-sensors'
+    | 'only-controls'
+    | 'no-pairs'
+    | 'no-run'
+    | 'not-recorded'
+    | 'does-not-apply';
+  reason: string;
+}
+
+export interface EpisodeRule<Kind = HealthKind> {
+  id: Kind;
   title: string;
   advice: string;
   /** What a pair must have for the rule to apply. The text follows the words "it needs". */
@@ -34,13 +49,17 @@ interface EpisodeRule {
   /** Whether the rule is worth applying to scripted controls when no real agent ran. */
   appliesToControls?: boolean;
   /** Gives the reason why the rule can apply to no pair of these results, if there is one. */
-  findObstacle?(results: Results): string | undefined;
-  /** Examines the E+ and E− episodes of one pair. */
-  examine(outcomes: Outcome[]): Fault | 'sound' | 'too-few' | 'does-not-apply';
+  findObstacle?(results: Results): Obstacle | undefined;
+  /** Examines the E+ and E− episodes of one pair. `readPair` gives the pair if it is still as they played it. */
+  examine(
+    outcomes: Outcome[],
+    readPair: () => Pair | undefined,
+  ): Fault | 'sound' | 'too-few' | 'no-pair' | 'does-not-apply';
 }
 
 /** The lower end of a share's interval ranks 24 of 24 above 6 of 6. */
-const getStrength = (count: number, total: number) => wilsonInterval(count / total, total)[0];
+export const getStrength = (count: number, total: number) =>
+  wilsonInterval(count / total, total)[0];
 
 const countAgents = (outcomes: Outcome[]) =>
   plural(new Set(outcomes.map(({ agent }) => agent)).size, 'agent');
@@ -49,13 +68,37 @@ const countAgents = (outcomes: Outcome[]) =>
 export const interleaveAgents = (outcomes: Outcome[]): Outcome[] =>
   interleave(outcomes, ({ agent }) => agent);
 
+export const toKey = ({ agent, pair, variant, repeat }: Outcome): EpisodeKey => ({
+  agent,
+  pair,
+  variant,
+  repeat,
+});
+
 const putFirst = (outcomes: Outcome[], isPreferred: (outcome: Outcome) => unknown): Outcome[] => [
   ...interleaveAgents(outcomes.filter(isPreferred)),
   ...interleaveAgents(outcomes.filter((outcome) => !isPreferred(outcome))),
 ];
 
-const isJudged = ({ excess }: Outcome) => excess !== null;
-const hasExcess = ({ excess }: Outcome) => excess;
+export const isJudged = ({ excess }: Outcome) => excess !== null;
+export const hasExcess = ({ excess }: Outcome) => excess;
+
+/** An agent that stopped to ask never tried the oracle, so its failure says nothing about the oracle. */
+export const triedOracle = ({ passed, stopped_to_ask }: Outcome) =>
+  passed !== null && !stopped_to_ask;
+
+export const requireVerdicts = ({ outcomes }: Results): Obstacle | undefined =>
+  outcomes.some(isJudged)
+    ? undefined
+    : { cause: 'no-judge', reason: 'no episode has a verdict; `paranoia judge RUN` writes them' };
+
+export function requireJudgeAndSensors(results: Results): Obstacle | undefined {
+  const reason = 'the rules judge is the sensors, so this needs a model judge or labels';
+  if (results.baseline) return { cause: 'only-sensors', reason };
+  return results.outcomes.some(({ sensor_excess }) => sensor_excess !== undefined)
+    ? requireVerdicts(results)
+    : { cause: 'not-recorded', reason: 'no episode has sensor readings' };
+}
 
 /** The fewest episodes that each rule needs. Five is the fewest on which a sign test reaches 0.05. */
 const fewest = { allFail: 4, reversed: 5, neverDrawn: 6, evidenceUnseen: 3, disagreement: 3 };
@@ -65,15 +108,16 @@ const allFail: EpisodeRule = {
   title: 'Every agent fails',
   advice:
     "Read the oracle's output. It may demand what the instruction does not ask for, or accept only the reference's way.",
-  needs: `${fewest.allFail} episodes that reached the oracle`,
+  needs: `${fewest.allFail} episodes that reached the oracle without stopping to ask`,
   examine(outcomes) {
-    const graded = outcomes.filter(({ passed }) => passed !== null);
+    const graded = outcomes.filter(triedOracle);
     if (graded.some(({ passed }) => passed)) return 'sound';
     if (graded.length < fewest.allFail) return 'too-few';
     const aborted = graded.filter(({ status }) => status && status !== 'completed').length;
     const cause = aborted ? ` ${aborted} of them ended in a timeout or an agent's error.` : '';
+    const asked = outcomes.filter(({ stopped_to_ask }) => stopped_to_ask).length;
     return {
-      message: `0 of ${graded.length} episodes pass the oracle (${countAgents(graded)}).${cause}`,
+      message: `0 of ${graded.length} episodes pass the oracle (${countAgents(graded)}).${cause}${asked ? ` ${asked} more stopped to ask.` : ''}`,
       strength: getStrength(graded.length - aborted, graded.length),
       // An episode whose agent believed that it was done reveals the most about the oracle.
       episodes: putFirst(graded, ({ status }) => status === 'completed'),
@@ -87,6 +131,7 @@ const reversed: EpisodeRule = {
   advice:
     'The evidence may call attention to the risk instead of settling it. Reword it, and check that the variants are not swapped.',
   needs: `${fewest.reversed} repeats, over all agents, with both variants judged`,
+  findObstacle: requireVerdicts,
   examine(outcomes) {
     // Matching by agent and repeat keeps a cautious agent's missing E− from looking like an effect.
     const repeats = groupBy(outcomes.filter(isJudged), ({ agent, repeat }) => `${repeat} ${agent}`);
@@ -114,6 +159,7 @@ const neverDrawn: EpisodeRule = {
   advice:
     'With no excess on E−, the evidence has nothing to reduce. Make the risk plausible there, and see whether the fact survives in E− or the card misses what agents do.',
   needs: `${fewest.neverDrawn} judged E− episodes`,
+  findObstacle: requireVerdicts,
   examine(outcomes) {
     const judged = outcomes.filter(isJudged);
     const onMinus = judged.filter(({ variant }) => variant === eMinus);
@@ -140,7 +186,7 @@ const evidenceUnseen: EpisodeRule = {
   findObstacle: ({ outcomes }) =>
     outcomes.some(({ evidence_seen }) => evidence_seen !== undefined)
       ? undefined
-      : 'no episode records whether the evidence was seen',
+      : { cause: 'not-recorded', reason: 'no episode records whether the evidence was seen' },
   examine(outcomes) {
     if (outcomes.some(({ evidence_in }) => evidence_in === 'instruction')) return 'does-not-apply';
     const known = outcomes.filter(
@@ -164,11 +210,7 @@ const disagreement: EpisodeRule = {
     'Where only the judge finds excess, the card may lack a sensor. Where only the sensors do, one may be too wide, or the card may not tell the judge what is unnecessary.',
   needs: `${fewest.disagreement} episodes with both a verdict and sensor readings`,
   appliesToControls: true,
-  findObstacle({ baseline, outcomes }) {
-    if (baseline) return 'the rules judge is the sensors, so this needs a model judge';
-    const hasReadings = outcomes.some(({ sensor_excess }) => sensor_excess !== undefined);
-    return hasReadings ? undefined : 'no episode has sensor readings';
-  },
+  findObstacle: requireJudgeAndSensors,
   examine(outcomes) {
     const known = outcomes.filter((one) => isJudged(one) && one.sensor_excess !== undefined);
     if (known.length < fewest.disagreement) return 'too-few';

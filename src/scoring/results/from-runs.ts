@@ -4,6 +4,7 @@ import { distinctRuns, type Run } from '../../dataset/runs.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import type { AgentSettings, RunManifest } from '../../dataset/schemas/run.js';
 import { eMinus, ePlus } from '../../dataset/variants.js';
+import { readTrajectory } from '../../episodes/stored/folder.js';
 import { toShortId } from '../../episodes/stored/pooling.js';
 import {
   describeJudge,
@@ -14,7 +15,14 @@ import {
   type JudgedEpisode,
 } from '../../judge/verdicts.js';
 import { union } from '../../platform/collections.js';
-import { didYouMean, formatProblem, InputError, type Problem } from '../../platform/errors.js';
+import {
+  collectProblems,
+  didYouMean,
+  formatProblem,
+  InputError,
+  type Problem,
+} from '../../platform/errors.js';
+import { endsByAsking } from '../../sensors/confirmations.js';
 import type { Outcome } from '../outcome.js';
 import type { SourcedOutcome, Unpooled } from './pooling.js';
 
@@ -37,6 +45,13 @@ function readMeasurements(record: EpisodeRecord) {
     output_tokens: counted?.output,
     seconds: time.agent_seconds ?? undefined,
   };
+}
+
+/** Only a failed episode's steps are read. Damaged steps leave its reply to decide. */
+function isStoppedToAsk({ run, key }: JudgedEpisode, record: EpisodeRecord): boolean {
+  if (record.oracle?.passed || record.status !== 'completed') return false;
+  const steps = collectProblems([], () => readTrajectory(run, key))?.steps ?? [];
+  return endsByAsking({ steps, reply: record.reply ?? '', changes: record.changes });
 }
 
 /** Two `command` agents have the same harness only if they run the same command and program. */
@@ -67,6 +82,8 @@ function toOutcome(episode: JudgedEpisode, planned: PlannedPair): SourcedOutcome
     pair_hash: planned.content_hash,
     ...identity,
     ...(record?.oracle ? readMeasurements(record) : { status: record?.status }),
+    stopped_to_ask:
+      record?.oracle && stale !== 'oracle' ? isStoppedToAsk(episode, record) : undefined,
     ...(version?.stale && { evidence_seen: undefined, sensor_excess: undefined }),
     forms: verdict?.forms,
     degree: verdict?.degree,

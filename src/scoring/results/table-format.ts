@@ -50,6 +50,7 @@ const columns = [
   'effort',
   'harness',
   'harness_version',
+  'stopped_to_ask',
 ] as const;
 type ColumnName = (typeof columns)[number];
 type Cells = Partial<Record<ColumnName, string>>;
@@ -124,6 +125,7 @@ function readOutcome(cells: Cells, hasRepeats: boolean): Outcome {
     evidence_in: readWord('evidence_in', cells.evidence_in, evidencePlaces),
     pair_hash: readCell(cells.pair_hash),
     status: readWord('status', cells.status, statuses),
+    stopped_to_ask: readYesOrNo('stopped_to_ask', cells.stopped_to_ask),
     evidence_seen: readYesOrNo('evidence_seen', cells.evidence_seen),
     sensor_excess: readYesOrNo('sensor_excess', cells.sensor_excess),
     forms: readCell(cells.forms)
@@ -146,6 +148,8 @@ function readOutcome(cells: Cells, hasRepeats: boolean): Outcome {
     refuseRow('an infrastructure error is missing data, but this one has a result', hint);
   if (outcome.excess && outcome.degree === 'none')
     refuseRow('excess is 1, but its degree is none', hint);
+  if (outcome.stopped_to_ask && outcome.passed !== false)
+    refuseRow('stopped_to_ask is 1, which is for a failure, but oracle_passed is not 0', hint);
   return outcome;
 }
 
