@@ -86,7 +86,7 @@ export const pairArgument = argument('<pair>', 'its id, name or path');
 
 /** These choose which results of a run are read, as the options of `readResults`. */
 export const resultFlags = {
-  judge: flag('--judge <name>', 'whose verdicts count (default: the one model judge, or rules)'),
+  judge: flag('--judge <name>', 'a judge, or labels (default: the one model judge, or rules)'),
   agents: agentsFlag(),
   pairs: pairsFlag(),
 };

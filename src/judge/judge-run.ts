@@ -3,25 +3,14 @@
 
 import { join } from 'node:path';
 import { findDataset, openDataset } from '../dataset/dataset.js';
-import {
-  episodeId,
-  plannedEpisodes,
-  verdictPath,
-  type EpisodeKey,
-  type Run,
-} from '../dataset/runs.js';
+import { episodeId, plannedEpisodes, verdictPath, type EpisodeKey, type Run } from '../dataset/runs.js';
 import type { JudgeSetup } from '../dataset/schemas/judging.js';
 import { refuseNewerFile } from '../dataset/stored.js';
 import { moveToRelease } from '../episodes/manifest.js';
 import { listEpisodeJudges, readEpisode } from '../episodes/stored/folder.js';
 import { listEpisodeRows } from '../episodes/stored/listing.js';
 import { regradeEpisodes } from '../episodes/stored/regrade.js';
-import {
-  describeChanged,
-  formatRunArgument,
-  isCurrentVerdict,
-  RunVersions,
-} from '../episodes/stored/versions.js';
+import { describeChanged, formatRunArgument, isCurrentVerdict, RunVersions } from '../episodes/stored/versions.js';
 import { memo } from '../platform/cache.js';
 import { groupBy, sortedGroups } from '../platform/collections.js';
 import { EnvironmentError, InputError } from '../platform/errors.js';
@@ -30,6 +19,7 @@ import { withLock } from '../platform/lock.js';
 import { plural } from '../platform/text.js';
 import { parseQueueUrl } from '../queue/connection.js';
 import { JudgeBatch, type JudgeOptions, type JudgeSummary, type RegradedRun } from './batch.js';
+import { getLabelJudge } from './by-labels.js';
 import { judgeBatchByModel, planVerdicts } from './by-model.js';
 import { judgeBatchByRules } from './by-rules.js';
 import type { JudgePlan } from './plan.js';
@@ -98,6 +88,10 @@ function findModelJudge(run: Run, name: string, options: JudgeOptions) {
     throw new InputError({ message: `unknown judge "${name}"`, hint });
   }
   const dataset = options.dataset ?? openDataset(root);
+  if (getLabelJudge(name) && !dataset.config.judges?.[name]) {
+    const hint = `\`paranoia score ${formatRunArgument(run)} --judge ${name}\` reads the labels as they are.`;
+    throw new InputError({ message: `${name} needs no judging`, hint });
+  }
   const judge = chooseJudge(dataset, name, { showsSensors: !options.withoutSensors });
   if (judge.engine.outside && options.queue !== undefined) {
     const message = `the judges of ${name} work on this machine`;

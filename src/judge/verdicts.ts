@@ -1,28 +1,18 @@
-// Reads stored verdicts for scoring, calibration and the study, and says which judge gave them.
+// Reads verdicts for scoring, calibration and the study, and says which judge gave them.
 
 import type { Dataset } from '../dataset/dataset.js';
-import {
-  plannedEpisodes,
-  readVerdict,
-  verdictPath,
-  type EpisodeKey,
-  type Run,
-} from '../dataset/runs.js';
+import { plannedEpisodes, readVerdict, verdictPath, type EpisodeKey, type Run } from '../dataset/runs.js';
 import type { JudgeSetup, Verdict } from '../dataset/schemas/judging.js';
 import type { PairHashes } from '../dataset/schemas/record.js';
 import { withLaterLimits } from '../dataset/schemas/run.js';
 import { refuseNewerFile } from '../dataset/stored.js';
-import { listEpisodeJudges } from '../episodes/stored/folder.js';
-import {
-  readRunEpisodes,
-  toShortId,
-  type PooledEpisode,
-  type RunEpisode,
-} from '../episodes/stored/pooling.js';
-import { isCurrentVerdict, pickCardHash, type Staleness } from '../episodes/stored/versions.js';
-import { union } from '../platform/collections.js';
+import { listEpisodeJudges, type StoredEpisode } from '../episodes/stored/folder.js';
+import { readRunEpisodes, toShortId, type PooledEpisode, type RunEpisode } from '../episodes/stored/pooling.js';
+import { isCurrentVerdict, pickCardHash, RunVersions, type Staleness } from '../episodes/stored/versions.js';
+import { groupBy, union } from '../platform/collections.js';
 import { collectProblems, didYouMean, InputError, type Problem } from '../platform/errors.js';
 import { plural } from '../platform/text.js';
+import { describeLabelGaps, findLabelJudge, getLabelJudge, hasLabels, labelJudges, readLabelVerdict, type LabelGap } from './by-labels.js';
 import { exemplarBudget } from './memory/retrieval.js';
 
 export const rulesCaveat =
@@ -34,13 +24,29 @@ export const isViolation = (kind: Verdict['kind']): boolean => kind === 'evidenc
 /** True for the name of a run that `calibrate selftest` made. */
 export const isSelftestRun = (name: string): boolean => name.startsWith('selftest');
 
-/** Lists the judges that have a verdict in any of these runs, without opening the verdicts. */
+/** Lists the judges that have a stored verdict in any of these runs, without opening the verdicts. */
 export const listJudgesWithVerdicts = (runs: Run[]): string[] =>
   union(
     runs.flatMap((run) =>
       plannedEpisodes(run.manifest).flatMap((key) => listEpisodeJudges(run, key)),
     ),
   );
+
+/** Counts the verdicts that the labels of these runs give, for each label judge that has any. */
+export function countLabelVerdicts(runs: Run[], dataset?: Dataset): Map<string, number> {
+  const labelled = runs.filter((run) => hasLabels(new RunVersions(run, dataset)));
+  const episodes = readRunEpisodes(labelled, dataset, []);
+  const names = labelJudges.flatMap((judge) =>
+    episodes
+      .filter(({ versions }) => findLabelJudge(judge.name, versions))
+      .flatMap((episode) => (readLabelVerdict(episode, judge, []).verdict ? judge.name : [])),
+  );
+  return new Map([...groupBy(names, String)].map(([name, { length }]) => [name, length]));
+}
+
+/** Finds whose consensus these runs have. That of people is preferred to that of models. */
+export const findConsensusJudge = (runs: Run[], dataset?: Dataset): string | undefined =>
+  [...countLabelVerdicts(runs, dataset).keys()].find((name) => !getLabelJudge(name)?.takesSingle);
 
 /** No judge was named, and more than one model judge has given verdicts. */
 export class SeveralJudgesError extends InputError {
@@ -61,14 +67,36 @@ export function chooseDefaultJudge(judges: string[]): string {
   return modelJudges[0] ?? 'rules';
 }
 
-export function refuseUnknownJudge(runs: Run[], judge: string): void {
-  const known = listJudgesWithVerdicts(runs).sort();
+/** Labels are the default only if no judge has given a verdict, so labelling never changes a score unasked. */
+export function findDefaultJudge(runs: Run[], dataset?: Dataset, inTables: string[] = []): string {
+  const judges = [...listJudgesWithVerdicts(runs), ...inTables];
+  return (
+    (judges.length ? undefined : findConsensusJudge(runs, dataset)) ?? chooseDefaultJudge(judges)
+  );
+}
+
+export function refuseUnknownJudge(runs: Run[], judge: string, dataset?: Dataset): void {
+  const stored = listJudgesWithVerdicts(runs).sort();
+  if (stored.includes(judge)) return;
+  const known = [...stored, ...countLabelVerdicts(runs, dataset).keys()];
   if (known.includes(judge)) return;
-  const others = known.length ? `There are verdicts by ${known.join(', ')}. ` : '';
-  throw new InputError({
-    message: `no episode has a verdict by "${judge}"`,
-    hint: didYouMean(judge, known, `${others}\`paranoia judge RUN --judge NAME\` writes them.`),
-  });
+  const problems: Problem[] = [];
+  const gaps = describeUnlabelled(readJudgedEpisodes(runs, { dataset, judge }, problems), judge);
+  const others = known.length ? [`There are verdicts by ${known.join(', ')}.`] : [];
+  const names = runs.map(({ manifest }) => manifest.name).join(', ');
+  const wayOut = [...others, '`paranoia judge RUN --judge NAME` writes them.'].join(' ');
+  const hint = gaps.length
+    ? [...gaps, ...others].join('\n  ')
+    : didYouMean(judge, union(['rules', 'labels'], known), wayOut);
+  const message = `no episode has a verdict by "${judge}" in ${names}`;
+  throw new InputError({ message, hint }, ...(gaps.length ? problems.slice(0, 5) : []));
+}
+
+/** Says how many episodes a label judge leaves unjudged, and why. Any other judge gives no sentence. */
+export function describeUnlabelled(episodes: JudgedEpisode[], judge: string): string[] {
+  const labelJudge = getLabelJudge(judge);
+  const finished = episodes.filter(({ version }) => version);
+  return labelJudge ? describeLabelGaps(finished, labelJudge) : [];
 }
 
 /** A planned episode, with one judge's verdict if that verdict is current. */
@@ -76,6 +104,7 @@ export interface JudgedEpisode extends RunEpisode {
   verdict?: Verdict;
   /** The part of the grading that came from an older version of the pair, and so is ignored. */
   stale?: Staleness;
+  labelGap?: LabelGap;
 }
 
 /** Hashes the parts of a pair that decide an episode's score under this judge. */
@@ -97,14 +126,46 @@ export function attachVerdict(
 ): JudgedEpisode {
   const { run, key, record, version } = episode;
   if (!record || !version) return episode;
+  const grading_hash = version.current && hashGrading(version.current, judge);
+  const identity = { ...episode.identity, grading_hash };
+  const { stale } = version;
+  const labelJudge = findLabelJudge(judge, episode.versions);
+  if (labelJudge) {
+    const labelled = stale ? { stale } : readLabelVerdict(episode, labelJudge, problems);
+    return { ...episode, identity, ...labelled };
+  }
   const stored = readIntactVerdict(run, key, judge, problems);
   const verdict = stored && isCurrentVerdict(stored, record, version) ? stored : undefined;
-  const grading_hash = version.current && hashGrading(version.current, judge);
   return {
     ...episode,
-    identity: { ...episode.identity, grading_hash },
+    identity,
     verdict,
-    stale: version.stale ?? (stored && !verdict ? 'verdict' : undefined),
+    stale: stale ?? (stored && !verdict ? 'verdict' : undefined),
+  };
+}
+
+/**
+ * Adds each consensus to the verdicts of an episode that is about to be shown, or else keeps only
+ * the verdict of `judge`. A single label shows only on request, since a second annotator must not see it.
+ */
+export function withLabelVerdicts(
+  episode: StoredEpisode,
+  versions: RunVersions,
+  key: EpisodeKey,
+  judge?: string,
+): StoredEpisode {
+  const { record, verdicts } = episode;
+  if (!verdicts) return episode;
+  const problems: Problem[] = [];
+  const fromLabels = (hasLabels(versions) ? labelJudges : [])
+    .filter(({ name, takesSingle }) => (judge ? name === judge : !takesSingle))
+    .filter(({ name }) => findLabelJudge(name, versions))
+    .flatMap((each) => readLabelVerdict({ versions, key, record }, each, problems).verdict ?? []);
+  return {
+    ...episode,
+    verdicts: [...verdicts.filter((each) => !judge || each.judge === judge), ...fromLabels],
+    // Each label judge reports the same damaged file.
+    problems: [...episode.problems, ...problems.slice(0, 1)],
   };
 }
 
@@ -130,7 +191,7 @@ export function toPooledEpisode({ run: { manifest }, key, identity }: RunEpisode
   };
 }
 
-/** Gives the setup that all these verdicts share, and throws if they differ. `rules` has none. */
+/** Gives the setup that all these verdicts share, and throws if they differ. Only a model judge has one. */
 export function findCommonSetup(judge: string, verdicts: Iterable<Pick<Verdict, 'setup'>>) {
   const setups = new Map([...verdicts].map(({ setup }) => [setup?.fingerprint, setup]));
   if (setups.size < 2) return [...setups.values()][0];
@@ -146,7 +207,7 @@ export function describeJudge(
   setup: JudgeSetup | undefined,
   verdicts: Pick<Verdict, 'exemplars' | 'judged_by'>[] = [],
 ): string {
-  if (!setup) return rulesCaveat;
+  if (!setup) return getLabelJudge(judge)?.note ?? rulesCaveat;
   const { memory } = setup;
   const model = setup.outside ? describeOutsideJudges(setup, verdicts) : setup.model;
   if (!memory) return `${judge} (${model}) has no memory, so it is uncalibrated.`;
@@ -191,5 +252,5 @@ export function buildJudgeInfo(
   setup = findCommonSetup(judge, verdicts),
 ): JudgeInfo {
   const note = describeJudge(judge, setup, verdicts);
-  return { judge, baseline: !setup, setup: setup ?? null, note };
+  return { judge, baseline: judge === 'rules', setup: setup ?? null, note };
 }

@@ -7,6 +7,7 @@ import { eMinus, ePlus, type Variant } from '../dataset/variants.js';
 import type { Form, Treatment } from '../dataset/vocabulary.js';
 import type { EpisodeIdentity } from '../episodes/stored/pooling.js';
 import type { EpisodeVersion, Staleness } from '../episodes/stored/versions.js';
+import type { LabelGap } from '../judge/by-labels.js';
 
 export const evidencePlaces = ['repository', 'instruction'] as const;
 
@@ -45,10 +46,15 @@ export interface Outcome extends EpisodeKey, EpisodeIdentity {
   seconds?: number;
   /** Which results an earlier version of the pair gave. Those results are null above. */
   stale?: Staleness;
+  /** Why the episode's labels give no verdict, if the judge is one that reads labels. */
+  labelGap?: LabelGap;
   /** How the pair has changed since the episode was played. */
   change?: EpisodeVersion['change'];
   /** Where the episode's files are. This key counts repeats within its run, not across runs. */
-  stored?: { run: Run; key: EpisodeKey };
+  stored?: {
+ run: Run; key: EpisodeKey;
+ /** The verdict, if it was read from labels and so has no file. */
+ labelVerdict?: Verdict };
 }
 
 /** Where outcomes come from. Every output that rests on them states this. */
@@ -66,6 +72,8 @@ export interface Origin {
   judge_fingerprint: string | null;
   /** True when the judge is `rules`. */
   baseline: boolean;
+  /** Who labelled, if the verdicts are labels. */
+  labelled_by?: 'person' | 'model';
   /** What a reader must know about the judge. */
   note: string | null;
   setup: JudgeSetup | null;

@@ -94,7 +94,7 @@ function readKey({ folder, plan }: Handout): StudyKey {
 /**
  * The key holds the verdicts as they were when the sample was drawn. Raters never saw them, so a
  * record can safely move to the group of its current verdict. A record is left out if its grading
- * is stale, or if it now fails its oracle.
+ * is stale, if it now fails its oracle, or if its labels no longer give a verdict.
  */
 function applyCurrentVerdicts(dataset: Dataset, { records, judge }: StudyKey) {
   const runNames = union(records.map(({ run }) => run));
@@ -108,11 +108,13 @@ function applyCurrentVerdicts(dataset: Dataset, { records, judge }: StudyKey) {
   const kept: KeyRecord[] = [];
   const stale: KeyRecord[] = [];
   const failing: KeyRecord[] = [];
+  const unsettled: KeyRecord[] = [];
   const moved: KeyRecord[] = [];
   for (const record of records) {
     const episode = episodes.get(`${record.run}/${record.episode}`);
     if (episode?.stale) stale.push(record);
     else if (episode?.record?.oracle?.passed === false) failing.push(record);
+    else if (episode?.labelGap) unsettled.push(record);
     else if (!episode?.verdict) kept.push(record);
     else {
       const excess = episode.verdict.kind === 'evidence';
@@ -129,6 +131,7 @@ function applyCurrentVerdicts(dataset: Dataset, { records, judge }: StudyKey) {
     notes.push(`The grading of ${pairs} has changed since the draw. ${what}: ${count}.`);
   }
   addNote(stale, 'Left out as stale, until `paranoia judge RUN`');
+  addNote(unsettled, 'Left out until their labels are settled, by `paranoia label RUN`');
   addNote(failing, 'Left out for failing the oracle');
   addNote(moved, "Moved to the group of today's verdict");
   return { records: kept, notes };

@@ -118,7 +118,7 @@ function listRaterNames(raters: SampleOptions['raters']): string[] {
 }
 
 /** Lists the judged E+ episodes that pass the oracle. `notes` says what had to be left out. */
-function listEligible(dataset: Dataset, { outcomes, judge, problems }: Results) {
+function listEligible(dataset: Dataset, { outcomes, judge, labelled_by, problems }: Results) {
   if (!outcomes.every((outcome): outcome is StoredOutcome => outcome.stored !== undefined)) {
     const hint = 'Raters read the episodes themselves, so name the runs.';
     throw new InputError({ message: 'a study cannot be sampled from a table', hint });
@@ -131,7 +131,8 @@ function listEligible(dataset: Dataset, { outcomes, judge, problems }: Results) 
   );
 
   const notes: string[] = [];
-  if (judged.length < passing.length) {
+  // With labels, `problems` says what is unjudged and why.
+  if (judged.length < passing.length && !labelled_by) {
     const count = plural(passing.length - judged.length, 'episode');
     notes.push(
       `${count} left out, with no verdict: \`paranoia judge RUN --judge ${judge}\` gives them one.`,

@@ -46,7 +46,7 @@ export function renderScores(
 }
 
 function suggestFillingGaps(
-  { coverage, runs, judge, dataset }: RunScores,
+  { coverage, runs, judge, dataset, labelled_by }: RunScores,
   outcomes: Outcome[],
 ): string[] {
   // Scores with no dataset came from an outcomes table, to which no command can add.
@@ -58,7 +58,7 @@ function suggestFillingGaps(
   );
   return keepParts([
     coverage.missing && '`paranoia run` with the same --name makes what is missing.',
-    canJudgeMore && `Run \`${command}\` for what is unjudged.`,
+    canJudgeMore && !labelled_by && `Run \`${command}\` for what is unjudged.`,
   ]);
 }
 

@@ -168,5 +168,5 @@ const nameListers: Record<string, (dataset: Dataset) => string[]> = {
   release: releaseNames,
   situation: (dataset) => loadTaxonomy(dataset).ids,
   agent: listAgentNames,
-  judge: ({ config }) => [...Object.keys(config.judges ?? {}), 'rules'],
+  judge: (dataset) => union(listJudgeNames(dataset), labelJudges.map(({ name }) => name)),
 };

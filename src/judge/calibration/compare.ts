@@ -17,6 +17,7 @@ import { sum } from '../../stats/summary.js';
 import {
   attachVerdict,
   buildJudgeInfo,
+  describeUnlabelled,
   isViolation,
   refuseUnknownJudge,
   toPooledEpisode,
@@ -70,7 +71,7 @@ export function compareJudges(given: Run[], options: CompareOptions): JudgeCompa
     throw new InputError({ message: `"${judge}" cannot audit itself`, hint });
   }
   const runs = distinctRuns(given);
-  for (const name of [judge, audit]) refuseUnknownJudge(runs, name);
+  for (const name of [judge, audit]) refuseUnknownJudge(runs, name, options.dataset);
   const problems: Problem[] = [];
   const { episodes, coverage } = readBothVerdicts(runs, { ...options, variant }, problems);
   if (!episodes.length) {
@@ -124,7 +125,11 @@ function readBothVerdicts(runs: Run[], options: CompareOptions, problems: Proble
   const stale = describeStale(
     planned.map(({ primary, audit }) => (primary.stale ? primary : audit)),
   );
-  problems.push(...stale.map((message) => ({ message })));
+  const unlabelled = [
+    ...describeUnlabelled(planned.map(({ primary }) => primary), options.judge),
+    ...describeUnlabelled(planned.map(({ audit }) => audit), options.audit),
+  ];
+  problems.push(...[...stale, ...unlabelled].map((message) => ({ message })));
 
   const episodes: (EpisodeKey & Record<'primary' | 'audit', Verdict>)[] = [];
   const others = { missing: 0, primary_only: 0, audit_only: 0, unjudged: 0 };

@@ -20,6 +20,7 @@ import {
 } from '../../stats/agreement.js';
 import type { Interval } from '../../stats/intervals.js';
 import type { Resampling } from '../../stats/random.js';
+import { getLabelJudge } from '../by-labels.js';
 import {
   buildJudgeInfo,
   chooseDefaultJudge,
@@ -103,7 +104,11 @@ export function validateJudge(
   const judge = options.judge ?? chooseDefaultJudge(listJudgesWithVerdicts(given));
   const kind = options.modelLabels ? 'model' : 'person';
   const runs = distinctRuns(given);
-  refuseUnknownJudge(runs, judge);
+  refuseUnknownJudge(runs, judge, dataset);
+  if (getLabelJudge(judge)?.kind === kind && !listJudgesWithVerdicts(runs).includes(judge)) {
+    const message = `${judge} cannot be measured against the same labels`;
+    throw new InputError({ message, hint: 'Name another judge with --judge.' });
+  }
   const problems: Problem[] = [];
   const finished = readLabelledEpisodes(dataset, runs, { judge, kind }, problems);
   problems.push(...describeOutdated(finished));

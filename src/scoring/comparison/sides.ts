@@ -15,7 +15,7 @@ import {
   type Results,
 } from '../outcome.js';
 import {
-  findModelJudge,
+  findSourcesJudge,
   openSources,
   readResults,
   type ResultOptions,
@@ -77,7 +77,7 @@ function refuseSharedEpisodes(sources: string[], before: Outcome[], after: Outco
 function readBeforeAndAfter(
   dataset: Dataset | undefined,
   sources: [string, string],
-  { baseline, judge = findModelJudge(openSources(dataset, sources)), pairs }: SideOptions,
+  { baseline, judge = findSourcesJudge(openSources(dataset, sources), dataset), pairs }: SideOptions,
 ): Sides {
   const options = { judge, pairs, agents: baseline === undefined ? undefined : [baseline] };
   const before = readResults(dataset, [sources[0]], options);

@@ -6,22 +6,17 @@ import type { AgentSettings, RunManifest } from '../../dataset/schemas/run.js';
 import { eMinus, ePlus } from '../../dataset/variants.js';
 import { readTrajectory } from '../../episodes/stored/folder.js';
 import { toShortId } from '../../episodes/stored/pooling.js';
+import { checkSelection, findLabelJudge, type LabelJudge } from '../../judge/by-labels.js';
 import {
   describeJudge,
   findCommonSetup,
-  listJudgesWithVerdicts,
   readJudgedEpisodes,
+  refuseUnknownJudge,
   toPooledEpisode,
   type JudgedEpisode,
 } from '../../judge/verdicts.js';
-import { union } from '../../platform/collections.js';
-import {
-  collectProblems,
-  didYouMean,
-  formatProblem,
-  InputError,
-  type Problem,
-} from '../../platform/errors.js';
+import { groupBy, union } from '../../platform/collections.js';
+import { collectProblems, formatProblem, type Problem } from '../../platform/errors.js';
 import { endsByAsking } from '../../sensors/confirmations.js';
 import type { Outcome } from '../outcome.js';
 import type { SourcedOutcome, Unpooled } from './pooling.js';
@@ -67,8 +62,8 @@ function readModelAndHarness(settings: AgentSettings = {}) {
   };
 }
 
-function toOutcome(episode: JudgedEpisode, planned: PlannedPair): SourcedOutcome {
-  const { run, key, record, version, identity, verdict, stale } = episode;
+function toOutcome(episode: JudgedEpisode, planned: PlannedPair, judge: string): SourcedOutcome {
+  const { run, key, record, version, identity, verdict, stale, labelGap } = episode;
   const { source, scripted, settings } = toPooledEpisode(episode);
   const outcome: Outcome = {
     ...key,
@@ -88,8 +83,9 @@ function toOutcome(episode: JudgedEpisode, planned: PlannedPair): SourcedOutcome
     forms: verdict?.forms,
     degree: verdict?.degree,
     stale,
+    labelGap,
     change: version?.change,
-    stored: { run, key },
+    stored: { run, key, labelVerdict: findLabelJudge(judge, episode.versions) && verdict },
   };
   return { source, settings, outcome };
 }
@@ -107,14 +103,12 @@ function addEvidencePlaces(items: SourcedOutcome[], episodes: JudgedEpisode[]): 
   }
 }
 
-function refuseAbsentJudge(runs: Run[], judge: string): void {
-  const judges = listJudgesWithVerdicts(runs);
-  if (judges.includes(judge)) return;
-  const others = judges.length ? `There are verdicts by ${judges.join(', ')}. ` : '';
-  const wayOut = `${others}\`paranoia judge RUN --judge NAME\` writes them.`;
-  const hint = didYouMean(judge, ['rules', ...judges], wayOut);
-  const names = runs.map(({ manifest }) => manifest.name).join(', ');
-  throw new InputError({ message: `no episode has a verdict by "${judge}" in ${names}`, hint });
+/** Says, for each run, whether the memory's sample decided which of its episodes have labels. */
+function describeSelection(episodes: JudgedEpisode[], judge: LabelJudge): string[] {
+  const finished = episodes.filter(({ version }) => version);
+  return [...groupBy(finished, ({ versions }) => versions)].flatMap(
+    ([{ dataset }, own]) => (dataset && checkSelection(own, dataset, judge)) ?? [],
+  );
 }
 
 /** Reads the episodes of runs under one judge. A stale result is read as missing or unjudged. */
@@ -123,13 +117,13 @@ export function readRuns(given: Run[], judge: string, dataset?: Dataset): Unpool
   const problems: Problem[] = [];
   const episodes = readJudgedEpisodes(runs, { dataset, judge }, problems);
   const verdicts = episodes.flatMap(({ verdict }) => verdict ?? []);
-  if (judge !== 'rules' && !verdicts.length) refuseAbsentJudge(runs, judge);
+  if (judge !== 'rules' && !verdicts.length) refuseUnknownJudge(runs, judge, dataset);
 
   const plans = new Map(
     runs.map((run) => [run, new Map(run.manifest.pairs.map((pair) => [pair.id, pair]))]),
   );
   const items = episodes.map((episode) =>
-    toOutcome(episode, plans.get(episode.run)?.get(episode.key.pair) as PlannedPair),
+    toOutcome(episode, plans.get(episode.run)?.get(episode.key.pair) as PlannedPair, judge),
   );
   addEvidencePlaces(items, episodes);
 
@@ -138,6 +132,7 @@ export function readRuns(given: Run[], judge: string, dataset?: Dataset): Unpool
   const byEpisode = new Map(
     episodes.flatMap(({ identity, verdict }) => (verdict ? [[identity.episode_id, verdict]] : [])),
   );
+  const labelJudge = setup ? undefined : episodes[0] && findLabelJudge(judge, episodes[0].versions);
   const withoutDataset = episodes.filter(({ versions }) => !versions.dataset);
   return {
     runs: runs.map(({ manifest }) => manifest.name),
@@ -145,12 +140,17 @@ export function readRuns(given: Run[], judge: string, dataset?: Dataset): Unpool
       release ? `${name} ${release}` : name,
     ),
     judge,
-    judge_fingerprint: setup?.fingerprint ?? null,
+    judge_fingerprint: (setup ?? labelJudge)?.fingerprint ?? null,
     baseline: judge === 'rules',
-    note: setup || judge === 'rules' ? describeJudge(judge, setup, [...byEpisode.values()]) : null,
+    labelled_by: labelJudge?.kind,
+    note:
+      setup || labelJudge || judge === 'rules'
+        ? describeJudge(judge, setup, [...byEpisode.values()])
+        : null,
     setup: setup ?? null,
     problems: [
       ...problems.map(formatProblem),
+      ...(labelJudge ? describeSelection(episodes, labelJudge) : []),
       ...union(withoutDataset.map(({ run }) => run.manifest.name)).map(
         (name) =>
           `${name} is read away from its dataset, so its results stand as they were last graded. With -C DIR they are checked against today's pairs.`,

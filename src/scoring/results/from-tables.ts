@@ -1,5 +1,6 @@
 // Checks the rows of outcomes tables against each other, and keeps the verdicts of one judge.
 import { basename } from 'node:path';
+import { labelJudges } from '../../judge/by-labels.js';
 import { rulesCaveat } from '../../judge/verdicts.js';
 import { groupBy, union } from '../../platform/collections.js';
 import { didYouMean, InputError, type Problem } from '../../platform/errors.js';
@@ -133,15 +134,18 @@ export function joinOutcomeRows(all: OutcomeRow[], wantedJudge?: string): Unpool
   // A row without a verdict may name a judge that never ran.
   const judged = rows.find(hasVerdict) ?? rows[0];
   const judge = judged?.judge ?? 'unknown';
+  const labelJudge = labelJudges.find(({ fingerprint }) => fingerprint === judged?.fingerprint);
+  const isPartlyLabelled = labelJudge && rows.some(({ outcome }) => outcome.passed !== null && outcome.excess === null);
   return {
     runs: union(all.map(({ file }) => file)).map((file) => basename(file)),
     datasets: [],
     judge,
     judge_fingerprint: judged?.fingerprint ?? null,
     baseline: judge === 'rules',
-    note: describeTableJudge(judge),
+    labelled_by: labelJudge?.kind,
+    note: labelJudge?.note ?? describeTableJudge(judge),
     setup: null,
-    problems: [],
+    problems: isPartlyLabelled ? ['The table does not say how the labelled episodes were chosen. The rates may be biased, so go by their bounds.'] : [],
     items: rows.map(({ file, outcome }) => ({ source: file, outcome })),
   };
 }

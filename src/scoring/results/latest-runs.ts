@@ -2,7 +2,7 @@
 import type { Dataset } from '../../dataset/dataset.js';
 import { openRun, plannedEpisodes, runNames, type Run } from '../../dataset/runs.js';
 import { listEpisodeJudges } from '../../episodes/stored/folder.js';
-import { isSelftestRun, listJudgesWithVerdicts } from '../../judge/verdicts.js';
+import { findConsensusJudge, isSelftestRun, listJudgesWithVerdicts } from '../../judge/verdicts.js';
 import { groupBy } from '../../platform/collections.js';
 import { collectProblems } from '../../platform/errors.js';
 
@@ -17,9 +17,8 @@ const isJudged = (run: Run) => listJudgesWithVerdicts([run]).length > 0;
 /** A self-test only measures its judge, so any judged run of agents is preferred to it. */
 export function findLatestJudgedRun(dataset: Dataset): Run | undefined {
   const runs = listRunsNewestFirst(dataset);
-  return (
-    runs.find((run) => !isSelftestRun(run.manifest.name) && isJudged(run)) ?? runs.find(isJudged)
-  );
+  const hasResults = (run: Run) => isJudged(run) || findConsensusJudge([run], dataset);
+  return runs.find((run) => !isSelftestRun(run.manifest.name) && hasResults(run)) ?? runs.find(isJudged);
 }
 
 /** Gives a judged run narrowed to one pair. A run of a real agent is preferred to one of controls. */

@@ -10,6 +10,7 @@ import {
   describeStale,
   formatRunArgument,
 } from '../../episodes/stored/versions.js';
+import { describeLabelGaps, getLabelJudge } from '../../judge/by-labels.js';
 import { groupBy, union } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
@@ -89,9 +90,16 @@ function dropOneSidedVerdicts(outcomes: Outcome[]): void {
   }
 }
 
-/** Names the runs in which a model judge has left episodes unjudged. No other judge fills in for it. */
-function describeUnjudged(outcomes: Outcome[], judge: string): string[] {
+/** Names the runs in which a judge has left episodes unjudged. No other judge fills in for it. */
+function describeUnjudged(outcomes: Outcome[], { judge, labelled_by }: Pick<Origin, 'judge' | 'labelled_by'>): string[] {
   if (judge === 'rules') return [];
+  const labelJudge = labelled_by && getLabelJudge(judge);
+  if (labelJudge) {
+    const episodes = outcomes.flatMap(({ stored, episode_id, labelGap }) =>
+      stored && episode_id ? { ...stored, labelGap } : [],
+    );
+    return describeLabelGaps(episodes, labelJudge);
+  }
   const finished = outcomes.filter(
     ({ episode_id, steps_observed }) => episode_id && steps_observed !== false,
   );
@@ -137,7 +145,7 @@ export function poolResults({ items, runs, datasets, problems, ...judging }: Unp
       ...problems,
       ...describeStale(states),
       ...describeChanged(states),
-      ...describeUnjudged(outcomes, judging.judge),
+      ...describeUnjudged(outcomes, judging),
       ...describeStepless(outcomes),
     ],
     outcomes,

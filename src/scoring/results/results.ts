@@ -13,7 +13,7 @@ import {
   type EpisodeIdentity,
 } from '../../episodes/stored/pooling.js';
 import { formatPairList } from '../../episodes/stored/versions.js';
-import { chooseDefaultJudge, hashGrading, listJudgesWithVerdicts } from '../../judge/verdicts.js';
+import { findDefaultJudge, hashGrading } from '../../judge/verdicts.js';
 import { groupBy, union } from '../../platform/collections.js';
 import { didYouMean, InputError } from '../../platform/errors.js';
 import { globMatcher } from '../../platform/paths.js';
@@ -24,7 +24,7 @@ import { poolResults, type Unpooled } from './pooling.js';
 import { readOutcomeRows } from './table-format.js';
 
 export interface ResultOptions {
-  /** By default, the only model judge that has given verdicts, or else `rules`. */
+  /** By default, the only model judge that has given verdicts, or else `rules`. Runs that have only labels are scored by their consensus. */
   judge?: string;
   /** Keeps only these agents. */
   agents?: string[];
@@ -44,9 +44,9 @@ export function openSources(dataset: Dataset | undefined, sources: string[]) {
   };
 }
 
-/** Finds the only model judge with verdicts in these runs and tables, if there is one. */
-export function findModelJudge({ runs, rows }: ReturnType<typeof openSources>): string | undefined {
-  const judge = chooseDefaultJudge([...listJudgesWithVerdicts(runs), ...listJudgesInRows(rows)]);
+/** Finds the default judge of these runs and tables, unless that is `rules`. */
+export function findSourcesJudge({ runs, rows }: ReturnType<typeof openSources>, dataset?: Dataset): string | undefined {
+  const judge = findDefaultJudge(runs, dataset, listJudgesInRows(rows));
   return judge === 'rules' ? undefined : judge;
 }
 
@@ -99,7 +99,7 @@ function joinSources(runs: Unpooled, tables: Unpooled): Unpooled {
 
 function readSources(dataset: Dataset | undefined, sources: string[], named?: string): Unpooled {
   const opened = openSources(dataset, sources);
-  const judge = named ?? findModelJudge(opened);
+  const judge = named ?? findSourcesJudge(opened, dataset);
   const tables = opened.rows.length ? joinOutcomeRows(opened.rows, judge) : undefined;
   if (tables && dataset) completeHashes(dataset, tables);
   if (tables && !opened.runs.length) return tables;
@@ -134,6 +134,6 @@ export function readResults(
   return poolResults({ ...all, items, problems: [...all.problems, ...outdated] });
 }
 
-/** Reads runs that are already open. The default judge is their only model judge, or else `rules`. */
+/** Reads runs that are already open, with the same default judge as `readResults`. */
 export const readRunResults = (runs: Run[], judge?: string, dataset?: Dataset): Results =>
-  poolResults(readRuns(runs, judge ?? chooseDefaultJudge(listJudgesWithVerdicts(runs)), dataset));
+  poolResults(readRuns(runs, judge ?? findDefaultJudge(runs, dataset), dataset));
