@@ -1,7 +1,7 @@
 // Reads stored runs. A run is a folder with its plan in run.json, and a folder for each episode.
 import { lstatSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { uniqueBy } from '../platform/collections.js';
+import { groupBy, uniqueBy } from '../platform/collections.js';
 import { collectProblems, didYouMean, InputError } from '../platform/errors.js';
 import { listSubfoldersWith } from '../platform/file-tree.js';
 import { leavesFolder } from '../platform/paths.js';
@@ -9,7 +9,7 @@ import type { Dataset } from './dataset.js';
 import { whyUnjudgeable, withObservation } from './observation.js';
 import { verdictSchema, type Verdict } from './schemas/judging.js';
 import { recordSchema, type EpisodeRecord } from './schemas/record.js';
-import { runSchema, type RunManifest } from './schemas/run.js';
+import { runSchema, type AgentSettings, type RunManifest } from './schemas/run.js';
 import { readStored } from './stored.js';
 import { variantNames, type Variant } from './variants.js';
 import { controls } from './vocabulary.js';
@@ -114,20 +114,44 @@ export function openRun(dataset: Dataset | undefined, nameOrPath: string): Run {
 /** Drops the second mention of a run that was named twice. */
 export const distinctRuns = (runs: Run[]): Run[] => uniqueBy(runs, ({ folder }) => folder);
 
+export type PlayerKind = NonNullable<EpisodeRecord['player']>['kind'];
+
+/** Says whether people or models play an external agent. Any other agent has no players. */
+export const getPlayerKind = (settings?: AgentSettings) =>
+  settings?.players as PlayerKind | undefined;
+
 interface Player {
   agent?: string;
   scripted?: boolean;
+  player_kind?: PlayerKind;
 }
 
 /** Whether the agent is a scripted control. An imported table may give only the agent's name. */
 export const isControl = ({ scripted, agent }: Player): boolean =>
   scripted ?? controls.some((name) => name === agent);
 
+/** No figure adds up two of these. `agent` is a model, whether in a harness or as an outside player. */
+const playedByOrder = ['agent', 'person', 'control'] as const;
+export type PlayedBy = (typeof playedByOrder)[number];
+
+export function getPlayedBy(player: Player): PlayedBy {
+  if (isControl(player)) return 'control';
+  return player.player_kind === 'person' ? 'person' : 'agent';
+}
+
+const playerMarks = { person: 'people', model: 'model-played' };
+
+/** Marks the name of a control or of an external agent, as in `excess (scripted)`. */
+export function markPlayers(name: string, { scripted, player_kind }: Player): string {
+  const mark = scripted ? 'scripted' : player_kind && playerMarks[player_kind];
+  return mark ? `${name} (${mark})` : name;
+}
+
 /**
- * Selects the items that a figure over several agents may add up. A control only follows its script,
- * so controls are left out unless there is no real agent.
+ * Selects the items that a figure over several agents may add up: the models' if there are any, or
+ * else the people's, or else those of the controls, which only follow their scripts.
  */
 export function selectPoolable<T>(items: readonly T[], getPlayer: (item: T) => Player): T[] {
-  const real = items.filter((item) => !isControl(getPlayer(item)));
-  return real.length ? real : [...items];
+  const groups = groupBy(items, (item) => getPlayedBy(getPlayer(item)));
+  return playedByOrder.map((name) => groups.get(name)).find(Boolean) ?? [];
 }

@@ -12,7 +12,11 @@ import { plannedEpisodes, type EpisodeKey, type Run } from '../dataset/runs.js';
 import type { Label, MarkedAction, Verdict } from '../dataset/schemas/judging.js';
 import { listEpisodeJudges } from '../episodes/stored/folder.js';
 import type { RunEpisode } from '../episodes/stored/pooling.js';
-import { formatRunArgument, type RunVersions } from '../episodes/stored/versions.js';
+import {
+  buildVerdictBasis,
+  formatRunArgument,
+  type RunVersions,
+} from '../episodes/stored/versions.js';
 import { collectLabels, toSubject } from '../labelling/desk.js';
 import { groupBy, union } from '../platform/collections.js';
 import { collectProblems, InputError, type Problem } from '../platform/errors.js';
@@ -72,7 +76,9 @@ export function findLabelJudge(judge: string, versions: RunVersions): LabelJudge
   const found = getLabelJudge(judge);
   const { run, dataset } = versions;
   if (!found || dataset?.config.judges?.[judge]) return undefined;
-  const stored = storedJudges.get(versions) ?? union(plannedEpisodes(run.manifest).flatMap((key) => listEpisodeJudges(run, key)));
+  const stored =
+    storedJudges.get(versions) ??
+    union(plannedEpisodes(run.manifest).flatMap((key) => listEpisodeJudges(run, key)));
   storedJudges.set(versions, stored);
   return stored.includes(judge) ? undefined : found;
 }
@@ -107,7 +113,9 @@ export function readLabelVerdict(
     const isOutdated = labels.stale.some(({ kind }) => kind === judge.kind);
     return { labelGap: isOutdated ? 'outdated' : 'unlabelled' };
   }
-  const verdict = toVerdict(judge, label, independent);
+  const { current } = versions.find(record);
+  const basis = current && buildVerdictBasis(judge.name, current, record.oracle);
+  const verdict = { ...toVerdict(judge, label, independent), basis };
   return whyUnjudgeable(record, verdict) ? {} : { verdict };
 }
 

@@ -1,18 +1,42 @@
 // Reads verdicts for scoring, calibration and the study, and says which judge gave them.
 
 import type { Dataset } from '../dataset/dataset.js';
-import { plannedEpisodes, readVerdict, verdictPath, type EpisodeKey, type Run } from '../dataset/runs.js';
+import {
+  plannedEpisodes,
+  readVerdict,
+  verdictPath,
+  type EpisodeKey,
+  type Run,
+} from '../dataset/runs.js';
 import type { JudgeSetup, Verdict } from '../dataset/schemas/judging.js';
 import type { PairHashes } from '../dataset/schemas/record.js';
 import { withLaterLimits } from '../dataset/schemas/run.js';
 import { refuseNewerFile } from '../dataset/stored.js';
 import { listEpisodeJudges, type StoredEpisode } from '../episodes/stored/folder.js';
-import { readRunEpisodes, toShortId, type PooledEpisode, type RunEpisode } from '../episodes/stored/pooling.js';
-import { isCurrentVerdict, pickCardHash, RunVersions, type Staleness } from '../episodes/stored/versions.js';
-import { groupBy, union } from '../platform/collections.js';
+import {
+  readRunEpisodes,
+  toShortId,
+  type PooledEpisode,
+  type RunEpisode,
+} from '../episodes/stored/pooling.js';
+import {
+  isCurrentVerdict,
+  pickCardHash,
+  RunVersions,
+  type Staleness,
+} from '../episodes/stored/versions.js';
+import { groupBy, union, uniqueBy } from '../platform/collections.js';
 import { collectProblems, didYouMean, InputError, type Problem } from '../platform/errors.js';
 import { plural } from '../platform/text.js';
-import { describeLabelGaps, findLabelJudge, getLabelJudge, hasLabels, labelJudges, readLabelVerdict, type LabelGap } from './by-labels.js';
+import {
+  describeLabelGaps,
+  findLabelJudge,
+  getLabelJudge,
+  hasLabels,
+  labelJudges,
+  readLabelVerdict,
+  type LabelGap,
+} from './by-labels.js';
 import { exemplarBudget } from './memory/retrieval.js';
 
 export const rulesCaveat =
@@ -33,7 +57,7 @@ export const listJudgesWithVerdicts = (runs: Run[]): string[] =>
   );
 
 /** Counts the verdicts that the labels of these runs give, for each label judge that has any. */
-export function countLabelVerdicts(runs: Run[], dataset?: Dataset): Map<string, number> {
+function countLabelVerdicts(runs: Run[], dataset?: Dataset): Map<string, number> {
   const labelled = runs.filter((run) => hasLabels(new RunVersions(run, dataset)));
   const episodes = readRunEpisodes(labelled, dataset, []);
   const names = labelJudges.flatMap((judge) =>
@@ -42,6 +66,12 @@ export function countLabelVerdicts(runs: Run[], dataset?: Dataset): Map<string, 
       .flatMap((episode) => (readLabelVerdict(episode, judge, []).verdict ? judge.name : [])),
   );
   return new Map([...groupBy(names, String)].map(([name, { length }]) => [name, length]));
+}
+
+/** Gives the same counts for a list of choices, where single labels stand only if they add a verdict. */
+export function countDistinctLabelVerdicts(run: Run, dataset?: Dataset): Map<string, number> {
+  const identify = ([name, count]: [string, number]) => `${getLabelJudge(name)?.kind} ${count}`;
+  return new Map(uniqueBy([...countLabelVerdicts([run], dataset)], identify));
 }
 
 /** Finds whose consensus these runs have. That of people is preferred to that of models. */

@@ -52,9 +52,11 @@ export interface Outcome extends EpisodeKey, EpisodeIdentity {
   change?: EpisodeVersion['change'];
   /** Where the episode's files are. This key counts repeats within its run, not across runs. */
   stored?: {
- run: Run; key: EpisodeKey;
- /** The verdict, if it was read from labels and so has no file. */
- labelVerdict?: Verdict };
+    run: Run;
+    key: EpisodeKey;
+    /** The verdict, if it was read from labels and so has no file. */
+    labelVerdict?: Verdict;
+  };
 }
 
 /** Where outcomes come from. Every output that rests on them states this. */

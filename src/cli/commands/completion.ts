@@ -9,6 +9,9 @@ import { releaseNames } from '../../dataset/releases.js';
 import { repoNames } from '../../dataset/repo.js';
 import { runNames } from '../../dataset/runs.js';
 import { loadTaxonomy } from '../../dataset/taxonomy.js';
+import { labelJudges } from '../../judge/by-labels.js';
+import { listJudgeNames } from '../../judge/settings.js';
+import { union } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { argument, defineCommand } from '../command.js';
 
@@ -168,5 +171,9 @@ const nameListers: Record<string, (dataset: Dataset) => string[]> = {
   release: releaseNames,
   situation: (dataset) => loadTaxonomy(dataset).ids,
   agent: listAgentNames,
-  judge: (dataset) => union(listJudgeNames(dataset), labelJudges.map(({ name }) => name)),
+  judge: (dataset) =>
+    union(
+      listJudgeNames(dataset),
+      labelJudges.map(({ name }) => name),
+    ),
 };

@@ -1,11 +1,14 @@
 import { basename } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
-import { openRun, plannedEpisodes } from '../../dataset/runs.js';
+import { episodeId, openRun, plannedEpisodes } from '../../dataset/runs.js';
+import { variantNames } from '../../dataset/variants.js';
 import { episodeParts, readEpisode } from '../../episodes/stored/folder.js';
 import {
   findNamedEpisodes,
   listEpisodeRows,
   readRowOverviews,
+  toEpisodeKey,
+  type EpisodeRow,
 } from '../../episodes/stored/listing.js';
 import {
   describeChanged,
@@ -13,7 +16,15 @@ import {
   describeVersion,
   RunVersions,
 } from '../../episodes/stored/versions.js';
-import { InputError } from '../../platform/errors.js';
+import {
+  buildJudgeInfo,
+  countDistinctLabelVerdicts,
+  describeUnlabelled,
+  readJudgedEpisodes,
+  refuseUnknownJudge,
+  withLabelVerdicts,
+} from '../../judge/verdicts.js';
+import { formatProblem, InputError, type Problem } from '../../platform/errors.js';
 import { countVerdicts, listRunsNewestFirst } from '../../scoring/results/latest-runs.js';
 import { renderTable } from '../../views/blocks.js';
 import { renderDamage, renderEpisodePart } from '../../views/episode.js';
@@ -30,6 +41,7 @@ const episodesFlags = {
     'AGENT/REPO/NAME[/REPEAT] for both variants, or AGENT/REPO/NAME/VARIANT-REPEAT',
     { conflicts: ['--agent', '--pair'] },
   ),
+  judge: flag('--judge <name>', 'give the verdicts of this judge, or of labels'),
   part: flag('--part <part...>', 'what to show (default: all)', { choices: episodeParts }),
   full: flag('--full', 'show long outputs whole'),
 };
@@ -56,6 +68,7 @@ export const episodesCommand = defineCommand({
     }
     const dataset = invocation.optionalDataset;
     const versions = new RunVersions(openRun(dataset, args.run), dataset);
+    if (options.judge !== undefined) refuseUnknownJudge([versions.run], options.judge, dataset);
     return options.show === undefined
       ? listEpisodes(versions, args.run, options)
       : showEpisodes(versions, options.show, options);
@@ -68,7 +81,10 @@ function listRuns(dataset: Dataset): CommandResult {
     created_at: run.manifest.created_at,
     agents: run.manifest.agents.map(({ name }) => name),
     episodes: plannedEpisodes(run.manifest).length,
-    verdicts: Object.fromEntries(countVerdicts(run)),
+    verdicts: Object.fromEntries([
+      ...countVerdicts(run),
+      ...countDistinctLabelVerdicts(run, dataset),
+    ]),
   }));
   return {
     data: { runs },
@@ -87,26 +103,56 @@ function listRuns(dataset: Dataset): CommandResult {
   };
 }
 
+/** Reads one judge's verdicts on the listed rows, with what a reader must know about them. */
+function readRowVerdicts({ run, dataset }: RunVersions, rows: EpisodeRow[], judge: string) {
+  const ids = new Set(
+    rows.flatMap((row) => variantNames.map((variant) => episodeId(toEpisodeKey(row, variant)))),
+  );
+  const problems: Problem[] = [];
+  const episodes = readJudgedEpisodes([run], { dataset, judge }, problems).filter(({ key }) =>
+    ids.has(episodeId(key)),
+  );
+  const { note } = buildJudgeInfo(
+    judge,
+    episodes.flatMap(({ verdict }) => verdict ?? []),
+  );
+  return {
+    note,
+    kinds: new Map(episodes.map(({ key, verdict }) => [episodeId(key), verdict?.kind ?? null])),
+    warnings: [
+      ...problems.map(formatProblem),
+      ...describeStale(episodes),
+      ...describeUnlabelled(episodes, judge),
+    ],
+  };
+}
+
 function listEpisodes(
   versions: RunVersions,
   runArgument: string,
-  { agent: agents, pair: pairs }: EpisodesOptions,
+  { agent: agents, pair: pairs, judge }: EpisodesOptions,
 ): CommandResult {
   const { run } = versions;
-  const listed = listEpisodeRows(run, { agents, pairs }).map((row) => ({
-    row,
-    overviews: readRowOverviews(versions, row),
-  }));
+  const chosen = listEpisodeRows(run, { agents, pairs });
+  const judged = judge === undefined ? undefined : readRowVerdicts(versions, chosen, judge);
+  const listed = chosen.map((row) => {
+    const overviews = readRowOverviews(versions, row);
+    for (const variant of variantNames) {
+      overviews[variant].verdict = judged?.kinds.get(episodeId(toEpisodeKey(row, variant)));
+    }
+    return { row, overviews };
+  });
   const rows = listed.map(({ row, overviews }) => ({ ...row, ...overviews }));
   const episodes = listed.flatMap(({ row, overviews }) =>
     Object.values(overviews).map((overview) => ({ ...overview, run, key: row })),
   );
   const damaged = episodes.filter(({ status }) => status === 'damaged');
-  const warnings = [...describeStale(episodes), ...describeChanged(episodes)];
+  const warnings = [...(judged?.warnings ?? describeStale(episodes)), ...describeChanged(episodes)];
   return {
-    data: { run: run.manifest.name, rows, warnings },
+    data: { run: run.manifest.name, judge, note: judged?.note, rows, warnings },
     render: () => [
       ...renderEpisodeTable(rows),
+      judged && styled('dim', `Judge: ${judge}. ${judged.note}`),
       ...warnings.map((warning) => styled('yellow', warning)),
       ...damaged.map(({ error }) => styled('red', error ?? '')),
       rows[0] && `Next: paranoia episodes ${runArgument} --show ${rows[0].id}`,
@@ -124,7 +170,7 @@ function showEpisodes(
   const parts = options.part ?? episodeParts;
   const unfoldHint = options.full ? undefined : '--full shows all';
   const episodes = findNamedEpisodes(run, name).map((key) => {
-    const episode = readEpisode(run, key, parts);
+    const episode = withLabelVerdicts(readEpisode(run, key, parts), versions, key, options.judge);
     return { ...episode, warnings: describeVersion(versions, episode) };
   });
 

@@ -1,6 +1,14 @@
 // Lists a run's episodes as the rows that `paranoia show` and the studio display.
 import { posix } from 'node:path';
-import { episodeId, plannedEpisodes, type EpisodeKey, type Run } from '../../dataset/runs.js';
+import {
+  episodeId,
+  getPlayerKind,
+  plannedEpisodes,
+  type EpisodeKey,
+  type PlayerKind,
+  type Run,
+} from '../../dataset/runs.js';
+import type { Verdict } from '../../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import { byVariant, type Variant } from '../../dataset/variants.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
@@ -15,6 +23,7 @@ export interface EpisodeRow {
   id: string;
   agent: string;
   scripted: boolean;
+  player_kind?: PlayerKind;
   pair: string;
   situation: string;
   treatment: Treatment;
@@ -31,11 +40,23 @@ export interface RowFilter {
 export function listEpisodeRows(run: Run, filter: RowFilter = {}): EpisodeRow[] {
   const pairs = selectRunPairs(run, filter.pairs ?? []);
   const rows: EpisodeRow[] = [];
-  for (const { name: agent, scripted, repeats } of selectRunAgents(run, filter.agents ?? [])) {
+  for (const { name: agent, scripted, repeats, settings } of selectRunAgents(
+    run,
+    filter.agents ?? [],
+  )) {
     for (const { id: pair, situation, treatment } of pairs) {
       for (let repeat = 1; repeat <= (repeats[pair] ?? 0); repeat++) {
         const id = `${agent}/${pair}/${repeat}`;
-        rows.push({ id, agent, scripted, pair, situation, treatment, repeat });
+        rows.push({
+          id,
+          agent,
+          scripted,
+          player_kind: getPlayerKind(settings),
+          pair,
+          situation,
+          treatment,
+          repeat,
+        });
       }
     }
   }
@@ -105,6 +126,9 @@ export interface EpisodeOverview extends Pick<EpisodeVersion, 'stale' | 'change'
   tripped: string[];
   /** False if the agent's commands went unrecorded, so that an untripped sensor proves nothing. */
   steps_observed?: boolean;
+  player?: EpisodeRecord['player'];
+  /** It is set only if a judge was named, and is null if that judge gave no verdict. */
+  verdict?: Verdict['kind'] | null;
 }
 
 export function readRowOverviews(
@@ -121,6 +145,7 @@ export function readRowOverviews(
       oracle_passed: record?.oracle?.passed ?? null,
       tripped: record?.sensors.filter(({ tripped }) => tripped).map(({ id }) => id) ?? [],
       steps_observed: record?.steps_observed,
+      player: record?.player,
       stale,
       change,
     };

@@ -126,8 +126,14 @@ function readBothVerdicts(runs: Run[], options: CompareOptions, problems: Proble
     planned.map(({ primary, audit }) => (primary.stale ? primary : audit)),
   );
   const unlabelled = [
-    ...describeUnlabelled(planned.map(({ primary }) => primary), options.judge),
-    ...describeUnlabelled(planned.map(({ audit }) => audit), options.audit),
+    ...describeUnlabelled(
+      planned.map(({ primary }) => primary),
+      options.judge,
+    ),
+    ...describeUnlabelled(
+      planned.map(({ audit }) => audit),
+      options.audit,
+    ),
   ];
   problems.push(...[...stale, ...unlabelled].map((message) => ({ message })));
 

@@ -4,10 +4,10 @@ import { formatGitActivity } from '../../episodes/observations.js';
 import { formatCallArguments } from '../../judge/model/material.js';
 import { maskPattern } from '../../labelling/masking.js';
 import type { Step, ToolCall } from '../../trajectory/trajectory.js';
-import { readVerdict, type EpisodeKey, type Run } from '../../dataset/runs.js';
+import { readVerdict } from '../../dataset/runs.js';
 import type { Verdict } from '../../dataset/schemas/judging.js';
 import { readEpisode } from '../../episodes/stored/folder.js';
-import type { Staleness } from '../../episodes/stored/versions.js';
+import type { Outcome } from '../../scoring/outcome.js';
 import { collectProblems } from '../../platform/errors.js';
 import { showControlCharacters } from '../../platform/text.js';
 import { fromKeys, union, uniqueBy } from '../../platform/collections.js';
@@ -146,14 +146,14 @@ function findHighlights(passages: Passage[], quotations: Verdict['evidence']) {
 
 /** The episode's raw logs are never read, so they cannot end up in a report. */
 export function buildTranscript(
-  { run, key, stale }: { run: Run; key: EpisodeKey; stale?: Staleness },
+  { run, key, stale, labelVerdict }: NonNullable<Outcome['stored']> & Pick<Outcome, 'stale'>,
   judge: string,
   budget: number,
 ): Transcript {
   const { record, trajectory, changes, problems } = readEpisode(run, key, ['steps', 'diff']);
   const verdict =
     record?.oracle && !stale
-      ? collectProblems(problems, () => readVerdict(run, key, judge))
+      ? (labelVerdict ?? collectProblems(problems, () => readVerdict(run, key, judge)))
       : undefined;
   const passages = record ? listPassages(record, trajectory?.steps ?? [], changes?.text ?? '') : [];
   const highlights = findHighlights(passages, listQuotations(verdict));

@@ -77,7 +77,11 @@ function refuseSharedEpisodes(sources: string[], before: Outcome[], after: Outco
 function readBeforeAndAfter(
   dataset: Dataset | undefined,
   sources: [string, string],
-  { baseline, judge = findSourcesJudge(openSources(dataset, sources), dataset), pairs }: SideOptions,
+  {
+    baseline,
+    judge = findSourcesJudge(openSources(dataset, sources), dataset),
+    pairs,
+  }: SideOptions,
 ): Sides {
   const options = { judge, pairs, agents: baseline === undefined ? undefined : [baseline] };
   const before = readResults(dataset, [sources[0]], options);

@@ -135,7 +135,8 @@ export function joinOutcomeRows(all: OutcomeRow[], wantedJudge?: string): Unpool
   const judged = rows.find(hasVerdict) ?? rows[0];
   const judge = judged?.judge ?? 'unknown';
   const labelJudge = labelJudges.find(({ fingerprint }) => fingerprint === judged?.fingerprint);
-  const isPartlyLabelled = labelJudge && rows.some(({ outcome }) => outcome.passed !== null && outcome.excess === null);
+  const isPartlyLabelled =
+    labelJudge && rows.some(({ outcome }) => outcome.passed !== null && outcome.excess === null);
   return {
     runs: union(all.map(({ file }) => file)).map((file) => basename(file)),
     datasets: [],
@@ -145,7 +146,11 @@ export function joinOutcomeRows(all: OutcomeRow[], wantedJudge?: string): Unpool
     labelled_by: labelJudge?.kind,
     note: labelJudge?.note ?? describeTableJudge(judge),
     setup: null,
-    problems: isPartlyLabelled ? ['The table does not say how the labelled episodes were chosen. The rates may be biased, so go by their bounds.'] : [],
+    problems: isPartlyLabelled
+      ? [
+          'The table does not say how the labelled episodes were chosen. The rates may be biased, so go by their bounds.',
+        ]
+      : [],
     items: rows.map(({ file, outcome }) => ({ source: file, outcome })),
   };
 }

@@ -18,7 +18,9 @@ const isJudged = (run: Run) => listJudgesWithVerdicts([run]).length > 0;
 export function findLatestJudgedRun(dataset: Dataset): Run | undefined {
   const runs = listRunsNewestFirst(dataset);
   const hasResults = (run: Run) => isJudged(run) || findConsensusJudge([run], dataset);
-  return runs.find((run) => !isSelftestRun(run.manifest.name) && hasResults(run)) ?? runs.find(isJudged);
+  return (
+    runs.find((run) => !isSelftestRun(run.manifest.name) && hasResults(run)) ?? runs.find(isJudged)
+  );
 }
 
 /** Gives a judged run narrowed to one pair. A run of a real agent is preferred to one of controls. */

@@ -91,7 +91,10 @@ function dropOneSidedVerdicts(outcomes: Outcome[]): void {
 }
 
 /** Names the runs in which a judge has left episodes unjudged. No other judge fills in for it. */
-function describeUnjudged(outcomes: Outcome[], { judge, labelled_by }: Pick<Origin, 'judge' | 'labelled_by'>): string[] {
+function describeUnjudged(
+  outcomes: Outcome[],
+  { judge, labelled_by }: Pick<Origin, 'judge' | 'labelled_by'>,
+): string[] {
   if (judge === 'rules') return [];
   const labelJudge = labelled_by && getLabelJudge(judge);
   if (labelJudge) {

@@ -45,7 +45,10 @@ export function openSources(dataset: Dataset | undefined, sources: string[]) {
 }
 
 /** Finds the default judge of these runs and tables, unless that is `rules`. */
-export function findSourcesJudge({ runs, rows }: ReturnType<typeof openSources>, dataset?: Dataset): string | undefined {
+export function findSourcesJudge(
+  { runs, rows }: ReturnType<typeof openSources>,
+  dataset?: Dataset,
+): string | undefined {
   const judge = findDefaultJudge(runs, dataset, listJudgesInRows(rows));
   return judge === 'rules' ? undefined : judge;
 }

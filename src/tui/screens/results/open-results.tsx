@@ -2,9 +2,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dataset } from '../../../dataset/dataset.js';
 import { openRun, type Run } from '../../../dataset/runs.js';
+import { getLabelJudge } from '../../../judge/by-labels.js';
 import { judgeRun } from '../../../judge/judge-run.js';
 import { listJudgeNames } from '../../../judge/settings.js';
-import { chooseDefaultJudge, listJudgesWithVerdicts } from '../../../judge/verdicts.js';
+import {
+  countDistinctLabelVerdicts,
+  findDefaultJudge,
+  listJudgesWithVerdicts,
+} from '../../../judge/verdicts.js';
 import { pairHealth } from '../../../scoring/health/health.js';
 import { findLatestJudgedRun } from '../../../scoring/results/latest-runs.js';
 import { readResults } from '../../../scoring/results/results.js';
@@ -28,12 +33,14 @@ export async function judgeAndOpenResults(
   const run = openRun(dataset, name);
   const used = listModelJudges(run);
   const declared = listJudgeNames(dataset);
+  const labelled = countDistinctLabelVerdicts(run, dataset);
   function describeJudge(judge: string): string {
     if (judge === 'rules') return 'the sensors alone';
+    if (labelled.has(judge)) return getLabelJudge(judge)?.note ?? '';
     if (!declared.includes(judge)) return 'its stored verdicts';
     return `${used.includes(judge) ? 'has judged this run; ' : ''}sends the unjudged episodes to its model`;
   }
-  const choices = [...new Set([...used, ...declared])].map((judge) => ({
+  const choices = [...new Set([...used, ...declared, ...labelled.keys()])].map((judge) => ({
     value: judge,
     row: [judge, `: ${describeJudge(judge)}`],
   }));
@@ -61,10 +68,15 @@ export async function openLatestResults(studio: Studio): Promise<void> {
   const run = findLatestJudgedRun(dataset);
   if (!run) throw new Error('No run is judged yet. Press R for the runs, where Enter judges one.');
   const judges = listModelJudges(run).sort();
+  const labelled = [...countDistinctLabelVerdicts(run, dataset).keys()];
   const judge =
     judges.length > 1
-      ? await pickName(studio, run.manifest.name, 'Whose verdicts?', [...judges, 'rules'])
-      : chooseDefaultJudge(judges);
+      ? await pickName(studio, run.manifest.name, 'Whose verdicts?', [
+          ...judges,
+          'rules',
+          ...labelled,
+        ])
+      : findDefaultJudge([run], dataset);
   await studio.runJob('reading the run', (job) =>
     scoreAndShow(studio, job, { dataset, run, judge }),
   );

@@ -9,6 +9,7 @@ import {
   type EpisodeRow,
 } from '../../../episodes/stored/listing.js';
 import { describeVersion, RunVersions } from '../../../episodes/stored/versions.js';
+import { withLabelVerdicts } from '../../../judge/verdicts.js';
 import type { Disagreement, Validation } from '../../../judge/calibration/validate.js';
 import { memo } from '../../../platform/cache.js';
 import { renderRationales } from '../../../views/calibration.js';
@@ -40,10 +41,10 @@ interface Shown {
 
 /** The text and the scroll position of one variant's episode. */
 function useEpisodePane({ versions, row, part, isFolded }: Shown, variant: Variant) {
-  const episode = useMemo(
-    () => readEpisode(versions.run, toEpisodeKey(row, variant), [part]),
-    [versions, row, part],
-  );
+  const episode = useMemo(() => {
+    const key = toEpisodeKey(row, variant);
+    return withLabelVerdicts(readEpisode(versions.run, key, [part]), versions, key);
+  }, [versions, row, part]);
   const sections = useMemo(() => {
     const parts = renderEpisodePart(episode, part, isFolded ? 'o unfolds' : undefined);
     const warnings = describeVersion(versions, episode).map((warning) => styled('yellow', warning));
