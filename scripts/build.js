@@ -69,19 +69,28 @@ const page = await build({
 });
 
 // The command that outside players run. Each desk gets a copy of this folder, so it needs nothing else.
-const taskdesk = await build({
-  absWorkingDir: root,
-  entryPoints: ['src/cli/taskdesk/main.ts'],
-  outfile: join(dist, 'taskdesk/taskdesk'),
-  bundle: true,
-  format: 'cjs',
-  platform: 'node',
-  target: 'node20',
-  minify: true,
-  metafile: true,
-  logLevel: 'warning',
-  banner: { js: '#!/usr/bin/env node' },
-});
+const buildTaskdeskFile = (source, name, options) =>
+  build({
+    absWorkingDir: root,
+    entryPoints: [`src/cli/taskdesk/${source}`],
+    outfile: join(dist, 'taskdesk', name),
+    bundle: true,
+    format: 'cjs',
+    platform: 'node',
+    target: 'node20',
+    minify: true,
+    metafile: true,
+    logLevel: 'warning',
+    ...options,
+  });
+// The MCP server is large, so it has a file of its own, which the other commands do not load.
+const taskdesk = await Promise.all([
+  buildTaskdeskFile('main.ts', 'taskdesk', {
+    banner: { js: '#!/usr/bin/env node' },
+    external: ['./mcp.js'],
+  }),
+  buildTaskdeskFile('mcp.ts', 'mcp.js'),
+]);
 chmodSync(join(dist, 'taskdesk/taskdesk'), 0o755);
 writeFileSync(join(dist, 'taskdesk/package.json'), '{ "type": "commonjs" }\n');
 
@@ -101,7 +110,7 @@ cpSync(join(root, prices, 'dist/index.cjs'), join(dist, 'prices.cjs'));
 
 writeFileSync(
   join(dist, 'THIRD-PARTY-NOTICES.txt'),
-  notices([program, page, taskdesk], [treeSitter, prices]),
+  notices([program, page, ...taskdesk], [treeSitter, prices]),
 );
 writeFileSync(join(dist, 'paranoia.cjs'), "#!/usr/bin/env node\nimport('./cli.js');\n");
 chmodSync(join(dist, 'paranoia.cjs'), 0o755);

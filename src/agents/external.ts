@@ -170,7 +170,7 @@ export const playerTools = [
 /** Creates the agent for a player who has taken an episode. If they abandon it, `act` throws. */
 export function createExternalAgent(visit: Visit, prompt: string, signal?: AbortSignal): Agent {
   return {
-    mounts: {},
+    mounts: { hidesCache: true },
     async act(sandbox, limits) {
       const bench = new Workbench(sandbox, limits);
       const steps: Step[] = [];

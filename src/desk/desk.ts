@@ -5,11 +5,12 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { writeAtomic } from '../platform/atomic.js';
 import { errorMessage } from '../platform/errors.js';
 import { asString, parseFields, type Fields } from '../platform/json-lines.js';
 import { normalizeName } from '../annotation/annotator.js';
 import { openDeskFolder } from './folder.js';
-import { socketName, type DeskAnswer, type DeskTool } from './protocol.js';
+import { socketName, toolsFile, type DeskAnswer, type DeskTool } from './protocol.js';
 import { Visit } from './visit.js';
 
 export interface DeskOptions<Task> {
@@ -40,6 +41,7 @@ export class Desk<Task> {
 
   static async open<Task>(options: DeskOptions<Task>): Promise<Desk<Task>> {
     const { folder, command } = await openDeskFolder(options.identity);
+    writeAtomic(join(folder, toolsFile), JSON.stringify(options.tools));
     const desk = new Desk(command, options);
     await once(desk.server.listen(join(folder, socketName)), 'listening');
     return desk;

@@ -4,6 +4,9 @@
 /** The socket lies beside the desk's copy of the command. */
 export const socketName = 'socket';
 
+/** This file lists the desk's tools, so that a client can offer them while the desk is closed. */
+export const toolsFile = 'tools.json';
+
 /** A tool that a desk offers. `parameters` is a JSON Schema. */
 export interface DeskTool {
   name: string;

@@ -92,6 +92,8 @@ export interface Mounts {
   program?: AgentProgram;
   /** An isolating sandbox shows these at `readOnlyFilesPath`. Folders come before their content. */
   readOnlyFiles?: Entry[];
+  /** No mount may name the cache. In bubblewrap, the base is then copied instead of overlaid. */
+  hidesCache?: boolean;
   /** Receives each connection to `Sandbox.port` on the sandbox's loopback, its only way out. */
   onConnection?: (socket: Duplex) => void;
 }

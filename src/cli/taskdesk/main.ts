@@ -47,5 +47,14 @@ program
   .command('leave')
   .description('give the task back unfinished')
   .action(async () => print(await askDesk({ action: 'leave', name: getName() })));
+program
+  .command('mcp')
+  .description('offer all this to an agent, as an MCP server on stdin and stdout')
+  .option('--patience <seconds>', 'how long a call waits before it says to call `wait`', '45')
+  .action(async ({ patience }: { patience: string }) => {
+    if (!(Number(patience) > 0)) program.error('error: --patience needs a number above 0');
+    const { serveMcp } = await import('./mcp.js');
+    await serveMcp(getName(), Math.min(Number(patience), 86_400));
+  });
 
 void program.parseAsync();

@@ -113,7 +113,8 @@ function createBuilder(options: SandboxOptions): BaseBuilder {
             () => true,
             () => false,
           );
-          if (await hasOverlays) return openBwrap(scratch, { ...spec, ...mounts, ...onBase });
+          if (!mounts?.hidesCache && (await hasOverlays))
+            return openBwrap(scratch, { ...spec, ...mounts, ...onBase });
           await copyBase(base, scratch);
           return openBwrap(scratch, { ...spec, ...mounts, folder: scratch });
         },
