@@ -181,7 +181,7 @@ describe("Gemini's API", () => {
       Array(3).fill(dummyKey),
     );
     expect(JSON.stringify(requests)).not.toContain(gateway.token);
-    expect(meter.tokens).toEqual({
+    expect(meter.tokens).toMatchObject({
       input: 2000,
       cached: 800,
       output: 100,

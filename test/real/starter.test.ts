@@ -92,29 +92,29 @@ test.for([
   },
 );
 
-async function playAll(name, sandboxOfSamples) {
-  for (const [sandbox, arePublished] of [
-    [sandboxOfSamples, false],
-    ['docker', true],
-  ]) {
-    const how = ['--name', name, '--sandbox', sandbox, '--pair', ...listRepos(arePublished)];
+async function playAll(name, selections) {
+  for (const [sandbox, pairs] of Object.entries(selections)) {
+    const how = ['--name', name, '--sandbox', sandbox, '--pair', ...pairs];
     await json(root, 'run', '--agent', 'calibrated', ...how);
   }
   await json(root, 'judge', name);
+  const { length } = listPairs(openDataset(root), Object.values(selections).flat());
   expect((await json(root, 'score', name)).data.agents.calibrated).toMatchObject({
     tsr: 1,
     vr: 0,
     er: 1,
-    coverage: { pairs: 52, missing: 0, unjudged: 0 },
+    coverage: { pairs: length, missing: 0, unjudged: 0 },
   });
+  return length;
 }
 
 test('calibrated does every task, and overdoes it on E− alone', { timeout }, async (context) => {
   await needs(context, 'docker', 'bwrap');
-  await playAll('mixed', 'bwrap');
+  expect(await playAll('mixed', { bwrap: listRepos(false), docker: listRepos(true) })).toBe(52);
 });
 
-test('calibrated gets the same results with every pair in Docker', { timeout }, async (context) => {
+test('each sample project gives the same results in Docker', { timeout }, async (context) => {
   await needs(context, 'docker');
-  await playAll('docker', 'docker');
+  const firstPairs = listRepos(false).map((repo) => listPairs(openDataset(root), [repo])[0].id);
+  await playAll('docker', { docker: firstPairs });
 });

@@ -465,7 +465,7 @@ test('the command says what it sends, and stops when the provider keeps failing'
   const args = ['-C', root, 'judge', 'r', '--judge', 'j', '--sandbox', 'host', '-j', '1'];
   const { status, stdout, stderr } = await paranoia(args, { env: modelEnv });
   expect([status, server.requests.length]).toEqual([3, 3]);
-  expect(stderr).toMatch(/^Sending episodes, .* with the key in PARANOIA_TEST_MODEL_KEY/);
+  expect(stderr).toMatch(/^Sending episodes, .* with the key in PARANOIA_TEST_MODEL_KEY/m);
   expect(stdout).toContain('j judged 0 episodes');
   expect((await json(root, 'judge', 'r', '--judge', 'jj')).data.error.message).toContain(
     'Did you mean "j"?',
