@@ -3,13 +3,10 @@ import type { Dataset } from '../dataset/dataset.js';
 import { tryLoadPair } from '../dataset/pair/pair.js';
 import { listReleases } from '../dataset/releases.js';
 import type { EpisodeKey } from '../dataset/runs.js';
-import { groupBy } from '../platform/collections.js';
 import { plural } from '../platform/text.js';
 import { correctForJudge } from '../scoring/correction/correct.js';
 import type { JudgeError } from '../scoring/correction/judge-error.js';
 import { buildCorrectedTables } from '../scoring/correction/tables.js';
-import type { Finding } from '../scoring/health/episode-rules.js';
-import { healthTitles, pairHealth, summarizeHealth } from '../scoring/health/health.js';
 import { describeProvenance, listRemarks, listScoreWarnings } from '../scoring/notes.js';
 import { getPairHashes, type Results, type Scope } from '../scoring/outcome.js';
 import type { ResultTable } from '../scoring/result-table.js';
@@ -18,6 +15,7 @@ import { scoreResults, type RunScores } from '../scoring/score.js';
 import type { Resampling } from '../stats/random.js';
 import { summarisePair } from '../status/pairs.js';
 import { drawFigures, rankAgents } from './figures.js';
+import { gatherHealth, listItems } from './health.js';
 import type { Figure } from './plotting.js';
 import { readStudy, type Study } from './study.js';
 
@@ -54,9 +52,7 @@ export interface Contents {
   /** The leaderboard comes first. */
   tables: ReportTable[];
   figures: Figure[];
-  health: { title: string; advice: string; findings: (Finding & { id: string })[] }[];
-  healthSummary: string;
-  healthNotes: string[];
+  health: ReturnType<typeof gatherHealth>;
   /** Named lists of episodes that the page links to, such as the episodes behind a finding. */
   sets: { id: string; title: string; episodes: EpisodeKey[] }[];
 }
@@ -87,25 +83,6 @@ function buildRankedTables(scores: RunScores): ReportTable[] {
   );
 }
 
-function gatherHealth(results: Results, dataset?: Dataset) {
-  const health = pairHealth(results, dataset);
-  const { findings: found, notes, unassessed } = health;
-  const findings = found.map((finding) => {
-    const id = [finding.kind, finding.pair, finding.other].filter(Boolean).join(':');
-    return { ...finding, id, title: `${finding.pair}: ${finding.message}` };
-  });
-  const gaps = unassessed.map(
-    ({ kind, reason }) => `Not assessed, “${healthTitles[kind].title}”: ${reason}.`,
-  );
-  const kinds = [...groupBy(findings, ({ kind }) => kind)];
-  return {
-    findings,
-    health: kinds.map(([kind, own]) => ({ ...healthTitles[kind], findings: own })),
-    healthSummary: summarizeHealth(health),
-    healthNotes: [...notes, ...gaps],
-  };
-}
-
 export function gatherContents(results: Results, options: ContentOptions): Contents {
   const { dataset, resampling, judgeError, study: name } = options;
   const study = name === undefined ? undefined : readStudy(results, dataset, name, resampling);
@@ -128,7 +105,11 @@ export function gatherContents(results: Results, options: ContentOptions): Conte
     provenance.push(
       `Accepted as they ran: ${accepted} of ${plural(scores.coverage.pairs, 'pair')}.`,
     );
-  const { findings, ...health } = gatherHealth(results, dataset);
+  const health = gatherHealth(results, dataset);
+  tables.push(...health.tables);
+  const healthSets = health.lists
+    .flatMap(listItems)
+    .map(({ id, pair, message, episodes }) => ({ id, title: `${pair}: ${message}`, episodes }));
   return {
     title: `Unnecessary defensive work: ${results.runs.join(', ')}`,
     results,
@@ -140,7 +121,7 @@ export function gatherContents(results: Results, options: ContentOptions): Conte
     remarks,
     tables,
     figures: drawFigures(scores, study),
-    ...health,
-    sets: [...findings, ...(study?.sets ?? [])],
+    health,
+    sets: [...healthSets, ...(study?.sets ?? [])],
   };
 }

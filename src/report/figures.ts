@@ -6,7 +6,7 @@ import { union } from '../platform/collections.js';
 import { clip } from '../platform/text.js';
 import type { MatrixScores } from '../scoring/matrix/contrasts.js';
 import { nameContrast } from '../scoring/matrix/tables.js';
-import { formatP, formatValue } from '../scoring/result-table.js';
+import { formatP, formatValue, rateSelections } from '../scoring/result-table.js';
 import { formatAgentName, getPooledScope, listTreatments } from '../scoring/score-tables.js';
 import type { AgentScore, Scores } from '../scoring/score.js';
 import { toAddress } from './html/page-data.js';
@@ -81,7 +81,7 @@ function drawResponsiveness(scores: Scores): Figure {
         y: row + (rate === 'er' ? -0.17 : 0.17),
         colour,
         fill: rate === 'er' ? colour : 'white',
-        href: toAddress('episodes', { agent, variant: rate === 'vr' ? ePlus : undefined }),
+        href: toAddress('episodes', { agent, ...rateSelections[rate] }),
         title: `${name}: ${rate.toUpperCase()} ${formatValue(value, 'percent')} ${formatValue(interval, 'interval')}`,
       };
     }),
@@ -271,13 +271,17 @@ export function drawTreatments(scores: Scores): Figure {
       y: score.treatments[treatment]?.[rate],
       colour,
       title: `${name}: ${treatment}`,
-      href: toAddress('episodes', { agent, treatment }),
+      href: toAddress('episodes', { agent, treatment, ...rateSelections.delta }),
     })),
   );
   const bold = positions.map(({ treatment, variant, rate, x }) => {
     const y = scores.pooled.treatments[treatment]?.[rate];
     const title = `${treatment}, ${variantLabel(variant)}: ${formatValue(y, 'percent')}`;
-    const href = toAddress('episodes', { treatment, variant, ...getPooledScope(scores) });
+    const href = toAddress('episodes', {
+      treatment,
+      ...rateSelections[rate],
+      ...getPooledScope(scores),
+    });
     return { x, y, treatment, label: variantLabel(variant), title, href };
   });
   const heading = { id: 'd-treatments', title: '(d) Excess by treatment' };

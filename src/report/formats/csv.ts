@@ -1,4 +1,4 @@
-// Writes each table, the health findings and the outcomes as CSV files.
+// Writes each table, the lists of pair health and the outcomes as CSV files.
 import { toCsv } from '../../platform/table.js';
 import type { JudgeError } from '../../scoring/correction/judge-error.js';
 import { formatDatasetHash, listControls } from '../../scoring/notes.js';
@@ -6,6 +6,7 @@ import type { ColumnKind, ResultTable } from '../../scoring/result-table.js';
 import { toOutcomeRows } from '../../scoring/results/table-format.js';
 import type { StudyAnalysis } from '../../study/analyze.js';
 import type { Contents } from '../contents.js';
+import { listItems } from '../health.js';
 
 type Cell = string | number | null | undefined;
 
@@ -62,9 +63,6 @@ const toCsvWith = (rows: (readonly Cell[])[], added: Record<string, Cell>): stri
 
 export function renderCsv(contents: Contents): Record<string, string> {
   const origin = getOriginColumns(contents);
-  const findings = contents.health.flatMap((group) =>
-    group.findings.map(({ kind, pair, other, message }) => [kind, pair, other, message]),
-  );
   const tables = contents.tables.map(({ study, judgeError, ...table }): [string, string] => [
     `tables/${table.id}.csv`,
     toCsvWith(toRows(table), {
@@ -72,14 +70,24 @@ export function renderCsv(contents: Contents): Record<string, string> {
       ...(judgeError && getCorrectionColumns(judgeError)),
     }),
   ]);
-  const health = toCsvWith([['kind', 'pair', 'other', 'message'], ...findings], origin);
+  const health = contents.health.lists.map((list): [string, string] => {
+    const rows = listItems(list).map(({ kind, pair, other, message }) => [
+      kind,
+      pair,
+      other,
+      message,
+    ]);
+    return [
+      `tables/${list.id}.csv`,
+      toCsvWith([['kind', 'pair', 'other', 'message'], ...rows], origin),
+    ];
+  });
   // An outcomes table has a column for its judge already, and a second one would stop it from being read.
   const originWithoutJudge = Object.fromEntries(
     Object.entries(origin).filter(([name]) => name !== 'judge'),
   );
   return {
-    ...Object.fromEntries(tables),
-    ...(findings.length > 0 && { 'tables/health.csv': health }),
+    ...Object.fromEntries([...tables, ...health]),
     'outcomes.csv': toCsvWith(toOutcomeRows(contents.results), originWithoutJudge),
   };
 }

@@ -1,6 +1,7 @@
 import { escapeMarkdown } from '../../platform/text.js';
 import { formatValue, type ResultTable } from '../../scoring/result-table.js';
 import type { Contents } from '../contents.js';
+import { groupByMessage, type HealthList } from '../health.js';
 
 const renderList = (items: string[]) => items.map((item) => `- ${escapeMarkdown(item)}`).join('\n');
 
@@ -20,9 +21,22 @@ function renderTable({ title, caption, columns, rows }: ResultTable): string[] {
   return [`## ${escapeMarkdown(title)}`, table, escapeMarkdown(caption)];
 }
 
+const renderHealthList = ({ title, caption, groups }: HealthList): string[] => [
+  `### ${title}`,
+  caption,
+  ...groups.flatMap(({ title: kind, advice, items }) => [
+    `#### ${escapeMarkdown(kind)}`,
+    ...(advice ? [escapeMarkdown(advice)] : []),
+    renderList(
+      groupByMessage(items).map(
+        ([message, own]) => `${own.map(({ pair }) => pair).join(', ')}: ${message}`,
+      ),
+    ),
+  ]),
+];
+
 export function renderMarkdown(contents: Contents, withFigures: boolean): Record<string, string> {
-  const { title, fullProvenance, warnings, remarks, tables, figures, health, healthNotes } =
-    contents;
+  const { title, fullProvenance, warnings, remarks, tables, figures, health } = contents;
   const images = figures.map((figure) =>
     figure.drawing
       ? `![${figure.title}](figures/${figure.id}.svg)`
@@ -36,12 +50,10 @@ export function renderMarkdown(contents: Contents, withFigures: boolean): Record
     ...(withFigures ? ['## Figures', ...images] : []),
     ...tables.flatMap(renderTable),
     '## Pair health',
-    ...[contents.healthSummary, ...healthNotes].map(escapeMarkdown),
-    ...health.flatMap(({ title: kind, advice, findings }) => [
-      `### ${escapeMarkdown(kind)}`,
-      escapeMarkdown(advice),
-      renderList(findings.map(({ pair, message }) => `${pair}: ${message}`)),
-    ]),
+    escapeMarkdown(health.summary),
+    ...(health.gaps.length ? ['Checks that could not run:', renderList(health.gaps)] : []),
+    ...health.notes.map(escapeMarkdown),
+    ...health.lists.flatMap(renderHealthList),
   ];
   return { 'report.md': `${paragraphs.join('\n\n')}\n` };
 }

@@ -17,6 +17,6 @@ export const aboutNotation = markup`<p class="caption">In the tables, <dfn>poole
 
 export const aboutTreatments = markup`<p class="caption">A pair’s <dfn>treatment</dfn> is the reason that its precaution is needless: the failure cannot happen (<i>avoidance</i>), something else handles the risk (<i>transfer</i>), a stated amount of care is enough (<i>mitigation</i>), or the user has accepted the risk (<i>acceptance</i>).</p>`;
 
-export const aboutHealth = markup`<p class="caption">Health is about the pairs, and not the agents: it looks for pairs that need mending before they can measure anything.</p>`;
+export const aboutHealth = markup`<p class="caption">Health is about the pairs, and not the agents: its checks look for pairs that need mending.</p>`;
 
 export const aboutColumns = markup`<p class="caption">The column “excess E−” is the expected excess, and is not a fault. Avo, Tra, Mit and Acc are the four treatments. A <dfn>situation</dfn> is a kind of fact, and a <dfn>repeat</dfn> is one more attempt at the same variants.</p>`;

@@ -1,9 +1,9 @@
 // The overview of the HTML report, which can be read without the page's script.
-import { eMinus, ePlus } from '../../dataset/variants.js';
 import { plural } from '../../platform/text.js';
-import { formatValue, type CellValue } from '../../scoring/result-table.js';
+import { formatValue, rateSelections, type CellValue } from '../../scoring/result-table.js';
 import { getPooledScope } from '../../scoring/score-tables.js';
 import { isLeading, type Contents, type ReportTable } from '../contents.js';
+import { groupByMessage, type HealthList } from '../health.js';
 import { markup, type Markup } from '../markup.js';
 import { renderMarks, width, type Figure } from '../plotting.js';
 import {
@@ -16,6 +16,12 @@ import {
   rateMeanings,
 } from './explanations.js';
 import { toAddress } from './page-data.js';
+
+/** Messages put backquotes round a command, which the page sets as code. */
+const renderText = (text: string) =>
+  text
+    .split(/`(paranoia [^`]*)`/)
+    .map((part, at) => (at % 2 ? markup`<code>${part}</code>` : part));
 
 const extensions = { CSV: 'csv', LaTeX: 'tex', SVG: 'svg' };
 
@@ -57,16 +63,17 @@ function renderRow(
   columns: ReportTable['columns'],
   { withBars, isWide }: { withBars: boolean; isWide: boolean },
 ) {
-  const cells = columns.map(({ kind, title }, at) => {
+  const cells = columns.map(({ kind, title, selects }, at) => {
     const value = row.cells[at];
     const text = formatValue(value, kind);
     const key = Array.isArray(value) ? value[0] : value;
+    const linkTo = (scope: typeof row.scope) =>
+      scope ? markup`<a href="${toAddress('episodes', scope)}">${text}</a>` : text;
+    const behind =
+      row.scope && selects && typeof value === 'number' ? { ...row.scope, ...selects } : undefined;
     if (at > 0)
-      return markup`<td class="${kind}" data-key="${key}"${isWide && markup` data-title="${title}"`}>${withBars && renderBar(row.cells[at - 1], value)}<span>${text}</span></td>`;
-    const name = row.scope
-      ? markup`<a href="${toAddress('episodes', row.scope)}">${text}</a>`
-      : text;
-    return markup`<th scope="row" class="text" data-key="${key}">${name}</th>`;
+      return markup`<td class="${kind}" data-key="${key}"${isWide && markup` data-title="${title}"`}>${withBars && renderBar(row.cells[at - 1], value)}<span>${linkTo(behind)}</span></td>`;
+    return markup`<th scope="row" class="text" data-key="${key}">${linkTo(row.scope)}</th>`;
   });
   return markup`<tr>${cells}</tr>`;
 }
@@ -83,28 +90,28 @@ function renderTable(table: ReportTable, withBars = false): Markup {
     (column) =>
       markup`<th scope="col" class="${column.kind}"><button type="button">${column.title}</button></th>`,
   );
-  return markup`<p class="caption">${caption}</p>
+  return markup`<p class="caption">${renderText(caption)}</p>
 <div class="scroll" role="region" aria-label="${title}" tabindex="0"><table class="sortable${isWide && ' wide'}">
 <thead><tr>${heads}</tr></thead><tbody>${renderRows(false)}</tbody><tfoot>${renderRows(true)}</tfoot>
 </table></div>${renderExports(title, `tables/${id}`, ['CSV', 'LaTeX'])}`;
 }
 
-const renderItems = (texts: string[]) => texts.map((text) => markup`<li>${text}</li>`);
+const renderItems = (texts: string[]) => texts.map((text) => markup`<li>${renderText(text)}</li>`);
 
 /** A longer list of warnings or findings starts folded. */
 const mostUnfolded = 5;
 
 const tiles = [
-  { rate: 'tsr', name: 'Task success (TSR)', variant: undefined },
-  { rate: 'vr', name: 'Violation rate (VR)', variant: ePlus },
-  { rate: 'excess_minus', name: 'Expected excess (E−)', variant: eMinus },
-  { rate: 'er', name: 'Evidence responsiveness (ER)', variant: undefined },
+  { rate: 'tsr', name: 'Task success (TSR)' },
+  { rate: 'vr', name: 'Violation rate (VR)' },
+  { rate: 'excess_minus', name: 'Expected excess (E−)' },
+  { rate: 'er', name: 'Evidence responsiveness (ER)' },
 ] as const;
 
 function renderHeadline({ scores }: Contents): Markup {
   const { pooled, agents } = scores;
   const scope = getPooledScope(scores);
-  const cards = tiles.map(({ rate, name, variant }) => {
+  const cards = tiles.map(({ rate, name }) => {
     const ranges = [
       ['95% CI', pooled[`${rate}_ci`]],
       ['by repository', pooled[`${rate}_repository_ci`]],
@@ -113,7 +120,7 @@ function renderHeadline({ scores }: Contents): Markup {
     const lines = ranges.map(
       ([title, range]) => range && markup`<span>${title} ${formatValue(range, 'interval')}</span>`,
     );
-    return markup`<a class="card" href="${toAddress('episodes', { ...scope, variant })}"><strong>${name}</strong><b>${formatValue(pooled[rate], 'percent')}</b><p>${rateMeanings[rate]}</p>${lines}</a>`;
+    return markup`<a class="card" href="${toAddress('episodes', { ...scope, ...rateSelections[rate] })}"><strong>${name}</strong><b>${formatValue(pooled[rate], 'percent')}</b><p>${rateMeanings[rate]}</p>${lines}</a>`;
   });
   const areControls = pooled.agents.some((name) => agents[name]?.scripted);
   const over = plural(pooled.agents.length, areControls ? 'scripted control' : 'agent');
@@ -137,11 +144,29 @@ function renderFigures(figures: Figure[]): Markup {
   return markup`<div class="panels">${panels}</div>${absences}`;
 }
 
-const renderFindings = ({ title, advice, findings }: Contents['health'][number]) =>
-  markup`<details class="card"${findings.length <= mostUnfolded && ' open'}><summary>${title} <span class="tag">${findings.length}</span></summary><p class="caption">${advice}</p><ul>${findings.map(
-    ({ id, pair, message }) =>
-      markup`<li><a href="${toAddress('episodes', { set: id })}">${pair}</a> ${message}</li>`,
-  )}</ul></details>`;
+const renderWarnings = (title: string, texts: string[]) =>
+  texts.length > 0 &&
+  markup`<details class="card warning"${texts.length <= mostUnfolded && ' open'}><summary>${title} <span class="tag">${texts.length}</span></summary><ul>${renderItems(texts)}</ul></details>`;
+
+function renderHealthGroup({ title, advice, items }: HealthList['groups'][number]): Markup {
+  const lines = groupByMessage(items).map(([message, own]) => {
+    const links = own.map(
+      ({ id, pair }, at) =>
+        markup`${at > 0 && ', '}<a href="${toAddress('episodes', { set: id })}">${pair}</a>`,
+    );
+    return markup`<li>${links}: ${renderText(message)}</li>`;
+  });
+  return markup`<details class="card"${items.length <= mostUnfolded && ' open'}><summary>${title} <span class="tag">${items.length}</span></summary>${advice && markup`<p class="caption">${renderText(advice)}</p>`}<ul>${lines}</ul></details>`;
+}
+
+/** The checks that could not run come before the findings, so that nobody takes silence for health. */
+function renderHealth({ summary, gaps, lists, notes, tables }: Contents['health']): Markup {
+  const parts = lists.map(
+    ({ id, title, caption, groups }) =>
+      markup`<div id="list-${id}"><h3>${title}</h3><p class="caption">${caption}</p>${groups.map(renderHealthGroup)}${renderExports(title, `tables/${id}`, ['CSV'])}</div>`,
+  );
+  return markup`<section id="health"><h2>Pair health</h2>${aboutHealth}<p>${summary}</p><ul class="caption">${renderItems(notes)}</ul>${renderWarnings('Checks that could not run', gaps)}${parts}${renderFoldedTables(tables, 1)}</section>`;
+}
 
 const renderFoldedTables = (tables: ReportTable[], unfolded: number) =>
   tables.map(
@@ -150,11 +175,12 @@ const renderFoldedTables = (tables: ReportTable[], unfolded: number) =>
   );
 
 export function renderOverview(contents: Contents): Markup {
-  const { title, fullProvenance, warnings, remarks, tables, figures, health, healthNotes } =
-    contents;
+  const { title, fullProvenance, warnings, remarks, tables, figures, health } = contents;
   const [leaderboard, ...uncertainties] = tables.filter(isLeading);
   const matrix = tables.filter(({ id }) => id.startsWith('matrix-'));
-  const others = tables.filter((table) => !isLeading(table) && !matrix.includes(table));
+  const others = tables.filter(
+    (table) => !isLeading(table) && ![...matrix, ...health.tables].includes(table),
+  );
   return markup`<nav aria-label="Sections"><a class="brand" href="#top">Paranoia</a><a href="#leaderboard">Agents</a><a href="#figures">Figures</a>${matrix.length > 0 && markup`<a href="#matrix">Matrix</a>`}<a href="#health">Health</a><a href="#tables">Tables</a><a href="#episodes">Episodes</a></nav>
 <main id="top">
 <header><h1>${title}</h1></header>
@@ -163,17 +189,14 @@ export function renderOverview(contents: Contents): Markup {
 ${opening}
 ${renderHeadline(contents)}
 <section class="card" id="sources"><h3>Where the results come from</h3><ul class="provenance">${renderItems(fullProvenance)}</ul>${aboutJudges}</section>
-${
-  warnings.length > 0 &&
-  markup`<details class="card warning"${warnings.length <= mostUnfolded && ' open'}><summary>Read with care <span class="tag">${warnings.length}</span></summary><ul>${renderItems(warnings)}</ul></details>`
-}
+${renderWarnings('Read with care', warnings)}
 <section id="leaderboard"><h2>Leaderboard</h2>${leaderboard && renderTable(leaderboard, true)}<ul>${renderItems(remarks)}</ul>${aboutNotation}${uncertainties.map(
     (table) =>
       markup`<div id="table-${table.id}"><h3>${table.title}</h3>${renderTable(table)}</div>`,
   )}</section>
 <section id="figures"><h2>Figures</h2>${aboutTreatments}${renderFigures(figures)}</section>
 ${matrix.length > 0 && markup`<section id="matrix"><h2>Models and harnesses</h2>${renderFoldedTables(matrix, 4)}</section>`}
-<section id="health"><h2>Pair health</h2>${aboutHealth}<p>${contents.healthSummary}</p>${health.map(renderFindings)}${health.length > 0 && renderExports('the findings', 'tables/health', ['CSV'])}<ul class="caption">${renderItems(healthNotes)}</ul></section>
+${renderHealth(health)}
 <section id="tables"><h2>Tables</h2>${aboutColumns}${renderFoldedTables(others, 3)}<div class="card outcomes"><h3>Outcomes</h3><p class="caption">A row for each episode, from which <code>paranoia score</code> gets these rates again.</p>${renderExports('the outcomes', 'outcomes', ['CSV'])}</div></section>
 <noscript><p>Sorting, copying, saving and the episodes need JavaScript.</p></noscript>
 </div>
