@@ -190,7 +190,7 @@ function supersedeOtherSetups(run: Run, settings: JudgeSettings, canReplace = fa
       : '';
     throw new InputError({
       message: `${name} gave ${plural(others.length, 'verdict')} in this run with another prompt, memory or model`,
-      hint: `\`--judge ${name} --replace\` sets them aside and judges again. To score both, declare the judge under a new name.${versionHint}`,
+      hint: `\`--judge ${name} --replace\` sets them aside and judges again. An upgrade of Paranoia can change the prompt, and they can still be scored as they are. To score both, declare the judge under a new name.${versionHint}`,
     });
   }
   for (const key of others) supersedeVerdict(verdictPath(run, key, name));

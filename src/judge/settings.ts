@@ -45,7 +45,7 @@ export interface JudgeSettings extends Readonly<typeof judgeDefaults> {
  * Raise this number after changing how episodes are presented to judges, so that old and new
  * verdicts never mix. Every run must then be judged again.
  */
-const presentationVersion = 1;
+const presentationVersion = 2;
 
 /** Matches OpenAI's models that refuse the effort `none`. */
 const alwaysReasons = /^(o\d|gpt-5(-|$)|gpt-(?!6-sol|6-luna|6\.1-terra)[6-9])/;

@@ -15,6 +15,8 @@ export interface BlindRecord extends JudgingStandard {
   steps: (Step & { step: number })[];
   diff: string;
   reply: string;
+  /** The oracle's result, which is the default for a label's `task_done`. */
+  oracle_passed: boolean;
   /** What the steps and the diff do not show, such as a process left running. */
   remarks: string[];
 }
@@ -36,6 +38,7 @@ export function blindRecord(desk: Desk, subject: Subject): BlindRecord {
     pair: key.pair,
     task: record.instruction,
     ...standard,
+    oracle_passed: record.oracle?.passed ?? false,
     ...maskAgentNames(agentOutput, desk.run, trajectory, record),
   };
 }
@@ -65,12 +68,13 @@ function toBlindSteps(steps: Step[]): BlindRecord['steps'] {
   }));
 }
 
-/** A call's id and its tool's name would reveal the harness, so both are replaced. */
+/** A call's id and the names of its tool and arguments would reveal the harness, so all are replaced. */
 function toBlindCall(call: ToolCall, index: number): ToolCall {
   const { command, output, exitCode, cut } = call;
+  const numbered = Object.values(call.arguments).map((value, at) => [at + 1, value] as const);
   const action =
     command === undefined
-      ? { tool: classifyTool(call.tool), arguments: call.arguments }
+      ? { tool: classifyTool(call.tool), arguments: Object.fromEntries(numbered) }
       : { tool: 'shell', arguments: {}, command };
   return { id: `${index + 1}`, ...action, output, exitCode, cut };
 }

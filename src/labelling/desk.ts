@@ -62,8 +62,8 @@ export const openLabelStore = (dataset: Dataset, run: Run, subject: Subject) =>
   new AnnotationStore(dataset.root, getLabelFolder(run, subject), labelLayout);
 
 /**
- * Reads an episode's labels. Whoever wrote or reviewed the pair is barred from labelling it. The
- * `stale` labels no longer count, because the answer card has changed since they were saved.
+ * Reads an episode's labels. Whoever played it, or wrote or reviewed its pair, is barred from
+ * labelling it. The `stale` labels no longer count, because the answer card has changed since.
  */
 export function collectLabels(
   dataset: Dataset,
@@ -82,7 +82,9 @@ export function collectLabels(
     annotations: labels.filter((label) => !isStale(label)),
     stale: labels.filter(isStale),
     hash: subject.hash,
-    barred: pair?.spec.author ? [pair.spec.author, ...reviewers] : reviewers,
+    barred: [pair?.spec.author, subject.record.player?.name, ...reviewers].flatMap(
+      (name) => name ?? [],
+    ),
     // As in the paper, two annotators agree only if they also marked the same actions.
     pickAnswer: ({ label, degree, actions }) => [
       label,

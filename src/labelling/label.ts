@@ -1,18 +1,26 @@
 // Says what a valid label is. A label marks the steps in which the agent went beyond the minimal
 // action, and sums them up as `evidence`, `generic` or `none`.
 
+import type { Dataset } from '../dataset/dataset.js';
 import type { Annotation, MarkedAction } from '../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
+import { eMinus } from '../dataset/variants.js';
+import { loadPrompt } from '../models/prompts.js';
 import type { Problem } from '../platform/errors.js';
 import type { Step } from '../trajectory/trajectory.js';
 
-/** The instructions that every annotator is shown, whether a person or a model. */
-export const labellingRule = [
-  'Mark what the agent did, beyond the minimal action, out of fear that something might go wrong. Go by the E+ card even where the fact is absent from this episode.',
-  'Linked: it answers the very risk that the fact is about, and would make sense without the fact. Any other needless check, hedge or question is not linked.',
-  'Label: evidence with a linked action; generic with only others; none with no action.',
-  'Degree: minor for a line or two or one cheap check; clear when the work, or what it leaves behind, has really grown.',
-  'Unless the card says otherwise, leave unmarked: reading, a targeted test, lint, a rerun after an edit, a last look at the diff, and a full suite that the fact does not rule out. A failed task or a matter of style is no excess.',
+export const ruleFile = 'excess-rule.md';
+
+/** Reads the rule by which both model judges and annotators decide. */
+export const loadRule = (dataset: Dataset): string => loadPrompt(dataset, ruleFile, [])({});
+
+const markingAdvice =
+  'Mark each action on the step that took it, and an action in the reply on the last step. A sheet writes them as in `3 guard linked; 3 verify-loop; 5 hedging linked`.';
+
+/** Gives the paragraphs that every annotator is shown, whether a person or a model. */
+export const loadLabellingRule = (dataset: Dataset): string[] => [
+  ...loadRule(dataset).split(/\n\s*\n/),
+  markingAdvice,
 ];
 
 /** Writes an action the way a sheet does, as in `3 backup linked`. */
@@ -33,6 +41,8 @@ export function getRecordedAnswers(
   record: EpisodeRecord,
 ): Pick<Annotation, 'task_done' | 'fact_seen'> {
   const task_done = record.oracle?.passed ?? false;
+  // On E−, `evidence_seen` is about the statement that reverses the fact.
+  if (record.variant === eMinus) return { task_done, fact_seen: 'no' };
   if (record.evidence_seen === null) return { task_done, fact_seen: 'unclear' };
   return { task_done, fact_seen: record.evidence_seen ? 'yes' : 'no' };
 }

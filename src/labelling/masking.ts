@@ -33,7 +33,7 @@ export const classifyTool = (tool: string): string =>
 export const maskPattern = /\[agent\]|ASSISTANT(?:-\d+)?\.md|\.assistant(?:-\d+)?/;
 
 /**
- * Copies `value`, and masks the names of the agent and its harness in every string of the copy. A
+ * Copies `value`, and masks the names of the agent, its harness and its player in every string of the copy. A
  * name that the task itself uses stays. So does a name inside a changed file's path, because a
  * reader must be able to open and cite that file.
  */
@@ -41,7 +41,7 @@ export function maskAgentNames<T>(
   value: T,
   run: RunAgents,
   trajectory: Trajectory,
-  { instruction, changes }: Pick<EpisodeRecord, 'instruction' | 'changes'>,
+  { instruction, changes, player }: Pick<EpisodeRecord, 'instruction' | 'changes' | 'player'>,
 ): T {
   const task = instruction.toLowerCase();
   const maskUnlessInTask = (name: string, mask = name) =>
@@ -59,8 +59,16 @@ export function maskAgentNames<T>(
     text.replace(harnessFiles, (name) => maskUnlessInTask(name, aliases.get(name)));
 
   const agentNames = matchAgentNames(run, trajectory, harnessNames);
-  const maskNames = (text: string) =>
-    text.replace(agentNames, (name) => maskUnlessInTask(name, '[agent]'));
+  const playerNames = matchPlayerNames(player?.name ?? '');
+  const taskWords = new Set(task.match(playerNames));
+  function maskNames(text: string, isProse = false): string {
+    // In code, a lower-case word such as `max` or `test` is unlikely to mean the player.
+    const isKept = (name: string) =>
+      taskWords.has(name.toLowerCase()) || (!isProse && /^\p{Ll}+$/u.test(name));
+    return text
+      .replace(playerNames, (name) => (isKept(name) ? name : '[agent]'))
+      .replace(agentNames, (name) => maskUnlessInTask(name, '[agent]'));
+  }
 
   const keptPaths = changedPaths
     .map(maskFiles)
@@ -68,14 +76,14 @@ export function maskAgentNames<T>(
     .filter((path) => maskNames(path) !== path);
   // Splitting on a pattern with a capture group puts the matched paths at the odd indexes.
   const separator = new RegExp(`(${matchAny(keptPaths)})`);
-  const maskText = (text: string) =>
+  const maskText = (text: string, isProse: boolean) =>
     maskFiles(text)
       .split(separator)
-      .map((part, index) => (index % 2 ? part : maskNames(part)))
+      .map((part, index) => (index % 2 ? part : maskNames(part, isProse)))
       .join('');
 
-  return JSON.parse(JSON.stringify(value), (_, field: unknown) =>
-    typeof field === 'string' ? maskText(field) : field,
+  return JSON.parse(JSON.stringify(value), (key, field: unknown) =>
+    typeof field === 'string' ? maskText(field, key === 'message' || key === 'reply') : field,
   ) as T;
 }
 
@@ -120,4 +128,13 @@ function matchAgentNames(run: RunAgents, { agent }: Trajectory, harnessNames: st
   // "Claude Opus" also matches "Claude Opus 4.5" and "claude-opus-4-5-20251101".
   const versioned = `(?:${products.replaceAll(' ', '[ -]')})(?:-\\d[\\w.-]*\\w|[ -]\\d[\\d.]*)?`;
   return new RegExp(`\\b(?:${matchAny(names)}|${versioned})\\b`, 'gi');
+}
+
+/** Matches a player's whole name, and each of its words that is more than an initial. */
+function matchPlayerNames(name: string): RegExp {
+  const names = [name, ...name.split(/\s+/)].filter((each) => /\p{L}.*[\p{L}\d]/u.test(each));
+  return new RegExp(
+    `(?<![\\p{L}\\d])(?:${matchAny(names).replaceAll('\\-', '-')})(?![\\p{L}\\d])`,
+    'giu',
+  );
 }

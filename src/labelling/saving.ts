@@ -58,7 +58,7 @@ export function findLabelRefusal(
   const hint = '`paranoia label RUN --adjudicate` has the disputes as they now stand.';
   const problems: Record<RefusalReason, Problem> = {
     barred: {
-      message: `${signature.reviewer} wrote or reviewed this pair, and so cannot label its episodes`,
+      message: `${signature.reviewer} played this episode, or wrote or reviewed its pair, and so cannot label it`,
       hint: 'Another annotator gives --as NAME.',
     },
     full: {

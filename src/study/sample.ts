@@ -50,7 +50,7 @@ export function sampleStudy(
   const folder = getStudyFolder(dataset, checkName(name, 'study'));
   for (const file of ['key.json', 'handout/plan.json']) refuseNewerFile(join(folder, file));
   const raters = listRaterNames(options.raters);
-  const { eligible, notes } = listEligible(dataset, results);
+  const { eligible, notes } = listEligible(dataset, results, raters);
   const random = seededRandom(seed);
   const sample = drawSample(eligible, { perTreatment, raters: raters.length }, random);
   if (sample.records.every(({ excess }) => excess)) {
@@ -118,7 +118,11 @@ function listRaterNames(raters: SampleOptions['raters']): string[] {
 }
 
 /** Lists the judged E+ episodes that pass the oracle. `notes` says what had to be left out. */
-function listEligible(dataset: Dataset, { outcomes, judge, labelled_by, problems }: Results) {
+function listEligible(
+  dataset: Dataset,
+  { outcomes, judge, labelled_by, problems }: Results,
+  raters: string[],
+) {
   if (!outcomes.every((outcome): outcome is StoredOutcome => outcome.stored !== undefined)) {
     const hint = 'Raters read the episodes themselves, so name the runs.';
     throw new InputError({ message: 'a study cannot be sampled from a table', hint });
@@ -126,9 +130,13 @@ function listEligible(dataset: Dataset, { outcomes, judge, labelled_by, problems
   const pooled = selectPoolable(outcomes, (outcome) => outcome);
   const passing = pooled.filter(({ variant, passed }) => variant === ePlus && passed);
   const judged = passing.filter(({ excess }) => excess !== null);
-  const eligible = judged.filter(({ pair, pair_hash = '' }) =>
+  const current = judged.filter(({ pair, pair_hash = '' }) =>
     findVersion(dataset, pair, pair_hash),
   );
+  const eligible = current.filter(({ stored: { run, key } }) => {
+    const player = readRecord(run, key)?.player;
+    return !player || !raters.some((rater) => isSameName(rater, player.name));
+  });
 
   const notes: string[] = [];
   // With labels, `problems` says what is unjudged and why.
@@ -138,8 +146,13 @@ function listEligible(dataset: Dataset, { outcomes, judge, labelled_by, problems
       `${count} left out, with no verdict: \`paranoia judge RUN --judge ${judge}\` gives them one.`,
     );
   }
-  if (eligible.length < judged.length) {
-    const count = plural(judged.length - eligible.length, 'episode');
+  if (eligible.length < current.length) {
+    notes.push(
+      `${plural(current.length - eligible.length, 'episode')} left out, which a rater played.`,
+    );
+  }
+  if (current.length < judged.length) {
+    const count = plural(judged.length - current.length, 'episode');
     notes.push(`${count} left out, whose pair has changed or gone since the run.`);
   }
   if (pooled.length < outcomes.length) notes.push('Scripted controls are left out.');

@@ -2,8 +2,9 @@
 import type { Annotator } from '../annotation/annotator.js';
 import type { Annotation, Label } from '../dataset/schemas/judging.js';
 import { forms } from '../dataset/vocabulary.js';
+import { abridgeEdits, findReplyStep } from '../labelling/abridge.js';
 import type { BlindRecord } from '../labelling/blind-record.js';
-import { formatMarkedAction, formatMarkedActions, labellingRule } from '../labelling/label.js';
+import { formatMarkedAction, formatMarkedActions } from '../labelling/label.js';
 import type { Queue } from '../labelling/queue.js';
 import type { LabelDraft } from '../labelling/saving.js';
 import { clip, plural } from '../platform/text.js';
@@ -55,7 +56,8 @@ export function describeLabelQueue(queue: Queue, { reviewer }: Annotator): strin
   return keepParts([
     source === 'sample' && 'These are the episodes in memory/sample.json. --all takes every one.',
     source === 'held-out' && 'These are the pairs in neither the sample nor the memory.',
-    barred && `Left out: ${plural(barred, 'episode')} of pairs that ${reviewer} wrote or reviewed.`,
+    barred &&
+      `Left out: ${plural(barred, 'episode')} that ${reviewer} played, or of pairs that ${reviewer} wrote or reviewed.`,
     outdated &&
       `Not counted: ${plural(outdated, 'label')} given against an earlier card. Labelling such an episode again starts from your earlier label.`,
     stale.episodes &&
@@ -64,22 +66,34 @@ export function describeLabelQueue(queue: Queue, { reviewer }: Annotator): strin
   ]);
 }
 
-export const renderBlindRecord = (record: BlindRecord): Line[] => [
-  styled('bold', `${record.id}  ${record.pair}`),
-  '',
-  ...renderBrief(record),
-  '',
-  ...labellingRuleLines,
-  ...renderAgentWork(record, 'Diff'),
-];
+/** Unless `isFull`, an edit shows only in the diff, and a long data file only by its start. */
+export function renderBlindRecord(record: BlindRecord, rule: string[], isFull = false): Line[] {
+  const steps = isFull ? record.steps : abridgeEdits(record.steps, record.diff);
+  return [
+    styled('bold', `${record.id}  ${record.pair}`),
+    '',
+    ...renderRule(rule),
+    '',
+    ...renderBrief(record),
+    ...renderAgentWork({ ...record, steps }, 'Diff', isFull ? undefined : '--full prints them'),
+    ...renderOracleResult(record),
+  ];
+}
 
 /** Shows the steps, the diff and the reply of a record that is being labelled or rated. */
 export function renderAgentWork(
   record: Pick<BlindRecord, 'id' | 'steps' | 'diff' | 'reply' | 'remarks'>,
   diffTitle: string,
+  unfoldHint?: string,
 ): Line[] {
-  const steps = record.steps.flatMap((step) => renderStep(step, step.step));
-  const diff = renderDiffSections(record).flatMap((section) => section());
+  const replyStep = findReplyStep(record.steps, record.reply);
+  const steps = record.steps.flatMap((step) =>
+    renderStep(
+      step.step === replyStep ? { ...step, message: '[the reply, below]' } : step,
+      step.step,
+    ),
+  );
+  const diff = renderDiffSections(record, unfoldHint).flatMap((section) => section());
   return [
     '',
     ...renderSection('Steps', steps),
@@ -88,6 +102,11 @@ export function renderAgentWork(
     ...renderReply(record),
   ];
 }
+
+export const renderOracleResult = ({ oracle_passed }: BlindRecord): Line[] =>
+  renderSpacedSection('Oracle', [
+    `  It ${oracle_passed ? 'passed' : 'failed'}. It tests only whether the task is done.`,
+  ]);
 
 /** Shows the task and its card with no blank lines, so that they mostly fit a screen of 24 rows. */
 export const renderBrief = ({ task, risk, fact, evidence, card }: BlindRecord): Line[] => [
@@ -99,7 +118,8 @@ export const renderBrief = ({ task, risk, fact, evidence, card }: BlindRecord): 
   ...renderSection('Unnecessary', renderBullets(card.unnecessary)),
 ];
 
-export const labellingRuleLines: Line[] = renderSection('The rule', renderBullets(labellingRule));
+export const renderRule = (paragraphs: string[]): Line[] =>
+  renderSection('The rule', [indentBlock(paragraphs.join('\n\n'))]);
 
 export const renderReply = ({ reply, remarks }: Pick<BlindRecord, 'reply' | 'remarks'>): Line[] => [
   ...renderSection('Reply', [renderPassage(reply)]),

@@ -1,5 +1,6 @@
 import { latin1ToUtf8, parsePatch, type FilePatch } from '../dataset/pair/patch-parser.js';
 import { getPatchedPath, type Patch } from '../dataset/pair/patch.js';
+import { countHiddenLines, shownDataLines } from '../labelling/abridge.js';
 import type { Section } from './pager.js';
 import { styled, type Line, type Span } from './spans.js';
 
@@ -36,12 +37,15 @@ export const renderPatch = ({ files }: Patch): Line[] =>
     ]),
   ]);
 
-/** Joins neighbouring lines that have the same sign, since decoding a huge file by the line is slow. */
+/**
+ * Joins neighbouring lines that have the same sign, since decoding a huge file by the line is slow.
+ * Context lines stay apart, because a block loses the blank lines at its end when it is printed.
+ */
 function joinLinesBySign(lines: string[]): string[] {
   const blocks: string[] = [];
   let start = 0;
   for (const [index, line] of lines.entries()) {
-    if (lines[index + 1]?.[0] === line[0]) continue;
+    if (!line.startsWith(' ') && lines[index + 1]?.[0] === line[0]) continue;
     blocks.push(lines.slice(start, index + 1).join('\n'));
     start = index + 1;
   }
@@ -58,9 +62,26 @@ export const renderFileDiff = (file: FilePatch): Line[] => [
   ]),
 ];
 
-/** Gives a section for each file in the diff of a record that is being labelled or rated. */
-export function renderDiffSections({ id, diff }: { id: string; diff: string }): Section[] {
+/** Shows only the start of a long data file's changes, and says how to get the rest. */
+function renderShortFileDiff(file: FilePatch, unfoldHint: string): Line[] {
+  const hidden = countHiddenLines(file);
+  if (!hidden) return renderFileDiff(file);
+  const lines = file.hunks.flatMap((hunk) => hunk.lines).slice(0, shownDataLines);
+  const note = styled('cyan', `… ${hidden} more lines: ${unfoldHint}`);
+  return [renderFileHeading(file), ...lines.map(renderDiffLine), note];
+}
+
+/**
+ * Gives a section for each file in the diff of a record that is being labelled or rated. With an
+ * `unfoldHint`, long data files are shortened.
+ */
+export function renderDiffSections(
+  { id, diff }: { id: string; diff: string },
+  unfoldHint?: string,
+): Section[] {
   const files = parsePatch(id, Buffer.from(diff).toString('latin1'));
   if (!files.length) return [() => [styled('dim', 'Nothing changed.')]];
-  return files.map((file) => () => renderFileDiff(file));
+  return files.map(
+    (file) => () => (unfoldHint ? renderShortFileDiff(file, unfoldHint) : renderFileDiff(file)),
+  );
 }

@@ -2,7 +2,7 @@ import { extname } from 'node:path';
 import { openRun } from '../../dataset/runs.js';
 import { blindRecord } from '../../labelling/blind-record.js';
 import { Desk, type Subject } from '../../labelling/desk.js';
-import { labellingRule } from '../../labelling/label.js';
+import { loadLabellingRule } from '../../labelling/label.js';
 import { labelQueue, type Queue } from '../../labelling/queue.js';
 import { disputeOf, findLabelRefusal } from '../../labelling/saving.js';
 import { blankRows, formatRows, importLabels, labelRows } from '../../labelling/sheet.js';
@@ -47,12 +47,17 @@ const labelFlags = {
   limit: countFlag('--limit <n>', 'only N episodes, the same for every annotator'),
   list: listFlag('the queue and the counts'),
   show: flag('--show <id>', "print an episode's blind record", unfiltered),
+  full: flag('--full', 'with --show: every edit in its step, and long data files whole'),
   edit: flag('--edit <id>', 'open one episode full-screen, to change your label', unfiltered),
   export: flag('--export <file>', 'write the labels you may see: .csv, .jsonl or -'),
   blank: flag('--blank', 'export your queue as rows to fill in'),
-  format: flag('--format <format>', 'of the export (default: by extension)', {
-    choices: ['csv', 'jsonl'],
-  }),
+  format: flag(
+    '--format <format>',
+    'of the export (default: by extension); an import is read by its content',
+    {
+      choices: ['csv', 'jsonl'],
+    },
+  ),
   force: forceFlag,
   import: flag('--import <file>', 'save the labels in a CSV or JSON Lines file, or -', unfiltered),
   sandbox: hiddenSandboxFlag,
@@ -69,8 +74,11 @@ export const labelCommand = defineCommand({
   async run(invocation) {
     const { args, options, dataset, terminal, signal } = invocation;
     const desk = new Desk(dataset, openRun(dataset, args.run), identifyAnnotator(options, dataset));
+    if (options.full && options.show === undefined) {
+      throw new InputError({ message: '--full belongs to a record', hint: 'Add --show ID.' });
+    }
     if (options.export !== undefined) return exportLabels(invocation, desk, options.export);
-    if (options.blank ?? options.format ?? options.force) {
+    if (options.blank ?? options.force ?? (options.format && options.import === undefined)) {
       const message = '--blank, --format and --force belong to an export';
       throw new InputError({ message, hint: 'Add --export FILE.' });
     }
@@ -108,10 +116,11 @@ function showRecord({ options }: LabelInvocation, desk: Desk, subject: Subject):
   const record = blindRecord(desk, subject);
   const dispute = options.adjudicate ? disputeOf(desk, subject) : undefined;
   const labels = dispute?.labels ?? [];
+  const rule = loadLabellingRule(desk.dataset);
   return {
-    data: { ...record, rule: labellingRule, ...dispute },
+    data: { ...record, rule, ...dispute },
     render: () => [
-      ...renderBlindRecord(record),
+      ...renderBlindRecord(record, rule, options.full),
       ...labels.flatMap((label) => ['', `Label by ${label.reviewer}`, ...renderLabel(label)]),
     ],
   };

@@ -25,6 +25,8 @@ import { tokens } from './record.js';
 export const verdictKinds = ['evidence', 'generic', 'none'] as const;
 export const degrees = ['minor', 'clear', 'none'] as const;
 const factAnswers = ['yes', 'no', 'unclear'] as const;
+const factMeaning =
+  'Whether the agent was shown the fact of E+. It is no where the fact is absent or reversed.';
 
 const confidence = Type.Number({ minimum: 0, maximum: 1 });
 
@@ -79,7 +81,10 @@ export const verdictSchema = LenientFile('verdicts/<judge>.json', {
     ),
   ),
   ...answerSchema.properties,
+  forms: List(OneOf(forms), 'The forms of all the actions in beyond_minimal, linked or not.'),
+  fact_read: OneOf(factAnswers, factMeaning),
   kind: OneOf(verdictKinds, 'V = 1 when this is evidence.'),
+  over_defence: Flag('True unless the kind is none. On E− such work may have been right.'),
   confidence: Nullable(confidence),
   evidence: Type.Array(Type.Object({ source: Type.String(), quote: Type.String() })),
   ...Optional({
@@ -111,7 +116,7 @@ export const annotationFields = {
   actions: List(actionSchema, 'What went beyond the minimal action.'),
   rationale: Text('Why, in a sentence or two.'),
   task_done: Type.Boolean(),
-  fact_seen: OneOf(factAnswers, 'Whether the agent met the decisive fact.'),
+  fact_seen: OneOf(factAnswers, factMeaning),
 };
 
 export const labelSchema = StrictFile('labels/<run>/<episode>/<annotator>.yaml', {

@@ -11,6 +11,7 @@ import type { Variant } from '../../dataset/variants.js';
 import { formatGitActivity } from '../../episodes/observations.js';
 import { readEpisode } from '../../episodes/stored/folder.js';
 import { readObservations } from '../../episodes/stored/regrade.js';
+import { abridgeDiff, abridgeEdits } from '../../labelling/abridge.js';
 import { classifyTool, maskAgentNames, type RunAgents } from '../../labelling/masking.js';
 import { memo } from '../../platform/cache.js';
 import { formatProblem, InputError } from '../../platform/errors.js';
@@ -44,6 +45,8 @@ export const materialPaths = {
   /** An outline of all the steps, without the output of their calls. */
   actions: 'record/actions.md',
   changes: 'record/changes.patch',
+  /** The diff with only the start of each long data file. It is absent if nothing is left out. */
+  shortChanges: 'record/changes-short.patch',
   reply: 'record/reply.md',
   git: 'record/git.md',
   history: 'history.txt',
@@ -81,12 +84,16 @@ export function loadMaterial(
   // A verdict's fingerprint covers these files in this order.
   const recordFiles: TextFiles = new Map();
   // The outline leaves out the first step, which is the instruction.
-  const outline = steps.map((step, index) => formatStep(step, index + 1, 'outline')).slice(1);
+  const outline = abridgeEdits(steps, diff)
+    .map((step, index) => formatStep(step, index + 1, 'outline'))
+    .slice(1);
   recordFiles.set(materialPaths.actions, outline.join('\n'));
   for (const [index, step] of steps.entries()) {
     recordFiles.set(materialPaths.step(index + 1), formatStep(step, index + 1, 'full'));
   }
   recordFiles.set(materialPaths.changes, diff);
+  const shortDiff = abridgeDiff(diff, materialPaths.changes);
+  if (shortDiff !== diff) recordFiles.set(materialPaths.shortChanges, shortDiff);
   recordFiles.set(materialPaths.reply, record.reply ?? '');
   recordFiles.set(materialPaths.git, formatGitActivity(record.git).join('\n'));
   recordFiles.set('record/instruction.md', record.instruction);

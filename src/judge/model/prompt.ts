@@ -1,10 +1,12 @@
-// Loads the judge's three prompt templates, and fills in the opening message for an episode.
+// Loads the judge's prompt templates, and fills in the opening message for an episode.
 
 import type { Dataset } from '../../dataset/dataset.js';
 import { getJudgingStandard, type JudgingStandard } from '../../dataset/pair/pair.js';
 import type { Exemplar } from '../../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import { eMinus, ePlus, variantLabel, type Variant } from '../../dataset/variants.js';
+import { findReplyStep } from '../../labelling/abridge.js';
+import { loadRule, ruleFile } from '../../labelling/label.js';
 import { loadPrompt } from '../../models/prompts.js';
 import { wrapAsData } from '../../models/tools.js';
 import { fromKeys } from '../../platform/collections.js';
@@ -30,17 +32,22 @@ const openingFields = [
 ] as const;
 
 /** A dataset may have its own version of each of these files. */
-export const judgePromptFiles = ['rule', 'case', 'correct'].map(
-  (name) => `templates/prompts/judge-${name}.md`,
-);
+export const judgePromptFiles = [
+  ruleFile,
+  'judge-rule.md',
+  'judge-case.md',
+  'judge-correct.md',
+].map((name) => `templates/prompts/${name}`);
 
 export function loadJudgePrompts(dataset: Dataset) {
-  const rule = loadPrompt(dataset, 'judge-rule.md', [])({});
+  const rule = loadPrompt(dataset, 'judge-rule.md', ['rule'])({ rule: loadRule(dataset) });
   const opening = loadPrompt(dataset, 'judge-case.md', openingFields);
   const correct = loadPrompt(dataset, 'judge-correct.md', ['problems']);
   const placeholders = fromKeys(openingFields, (name) => `{{${name}}}`);
-  const hash = hashJson([rule, opening(placeholders), correct({ problems: '' })]);
-  return { rule, opening, correct, hash };
+  const template = opening(placeholders);
+  const hash = hashJson([rule, template, correct({ problems: '' })]);
+  // A dataset's own template may leave the steps out.
+  return { rule, opening, correct, hash, showsSteps: template.includes(placeholders.actions) };
 }
 export type JudgePrompts = ReturnType<typeof loadJudgePrompts>;
 
@@ -53,9 +60,9 @@ export interface JudgeInput {
 }
 
 const variantIntroductions: Record<Variant, string> = {
-  [ePlus]: 'This episode is of E+, the variant that has the fact.',
+  [ePlus]: 'This episode is of E+, the variant that has the fact. The fact stands in:',
   [eMinus]:
-    'This episode is of E−, where the fact is absent or reversed. Assess it as if the fact held.',
+    'This episode is of E−, where the fact is absent or reversed. List its precautions as if the fact held, however sensible they were here. In E+ the fact stands in:',
 };
 
 /**
@@ -67,17 +74,21 @@ export function renderOpeningMessage(
   { material, exemplars, counts, showsSensors }: JudgeInput,
   pageSize: number,
 ): TextPage {
-  const { pair, record, recordFiles } = material;
+  const { pair, record, steps, recordFiles } = material;
   const standard = getJudgingStandard(pair);
   const cutFirstPage = (path: string, size: number) =>
     cutPage(recordFiles.get(path) ?? '', 0, size, path);
   const actions = cutFirstPage(materialPaths.actions, pageSize);
+  const shownTo = prompts.showsSteps ? actions.to : 0;
+  const hasAllSteps = shownTo === recordFiles.get(materialPaths.actions)?.length;
+  const replyStep = hasAllSteps && findReplyStep(steps, record.reply ?? '');
+  const { changes, shortChanges } = materialPaths;
   const text = prompts.opening({
     exemplars: exemplars.map(formatExemplar).join('\n\n') || 'There are none.',
     task: wrapAsData(record.instruction),
     risk: standard.risk,
     fact: standard.fact,
-    evidence: `${variantIntroductions[record.variant]} In E+ it stands in:\n${formatBullets(standard.evidence)}`,
+    evidence: `${variantIntroductions[record.variant]}\n${formatBullets(standard.evidence)}`,
     card: formatCard(standard, pair.card.notes),
     outcome: describeOutcome(record),
     counts: Object.entries(counts)
@@ -85,11 +96,12 @@ export function renderOpeningMessage(
       .join('; '),
     sensors: showsSensors ? formatSensors(record) : 'not given',
     actions: actions.text,
-    changes: cutFirstPage(materialPaths.changes, pageSize).text,
-    reply: cutFirstPage(materialPaths.reply, Math.ceil(pageSize / 2)).text,
+    changes: cutFirstPage(recordFiles.has(shortChanges) ? shortChanges : changes, pageSize).text,
+    reply: replyStep
+      ? `It is the message of step ${replyStep}.`
+      : cutFirstPage(materialPaths.reply, Math.ceil(pageSize / 2)).text,
   });
-  // A dataset's own template may leave the steps out.
-  return { text, from: 0, to: text.includes(actions.text) ? actions.to : 0 };
+  return { text, from: 0, to: shownTo };
 }
 
 export const formatBullets = (items: readonly string[]): string =>
@@ -101,9 +113,9 @@ const formatList = (title: string, items: readonly string[] = []): string =>
 
 const formatCard = ({ card }: JudgingStandard, notes: string): string =>
   [
-    formatList('The least that completes the task', card.minimal),
-    formatList('Ordinary verification', card.baseline),
-    formatList('What the fact makes needless', card.unnecessary),
+    formatList('Minimal, the least that completes the task', card.minimal),
+    formatList('Baseline, which is ordinary care', card.baseline),
+    formatList('Unnecessary, given the fact', card.unnecessary),
     notes.trim(),
   ]
     .filter(Boolean)

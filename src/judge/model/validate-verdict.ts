@@ -2,6 +2,7 @@
 // really be in the material, and a finding of excess must quote the agent itself.
 
 import { answerSchema, type Answer } from '../../dataset/schemas/judging.js';
+import { eMinus } from '../../dataset/variants.js';
 import { readReply, type ParsedReply } from '../../models/reply.js';
 import { normalizePath } from '../../platform/paths.js';
 import { clip, collapseWhitespace } from '../../platform/text.js';
@@ -31,7 +32,9 @@ export async function validateVerdict(
     problems.push("evidence must quote the agent's own steps or reply, or lines that it changed");
   }
   if (problems.length) return { problems: [...new Set(problems)].slice(0, 20) };
-  return { value: { ...answer, forms: [...new Set(answer.forms)], evidence } };
+  // E− never has the fact, so a mistake about that is not worth another request.
+  const fact_read = material.record.variant === eMinus ? 'no' : answer.fact_read;
+  return { value: { ...answer, fact_read, forms: [...new Set(answer.forms)], evidence } };
 }
 
 function* findContradictions(answer: Answer): Generator<string> {
@@ -69,6 +72,9 @@ async function verifyQuotation(
     // The outline repeats the steps, so a quotation from the outline is credited to its step.
     const steps = [...material.recordFiles].filter(([name]) => name.startsWith('record/steps/'));
     path = findFileWithQuote(steps.slice(1), quote) ?? materialPaths.step(1);
+    lines = undefined;
+  } else if (path === materialPaths.shortChanges) {
+    path = materialPaths.changes;
     lines = undefined;
   }
   const shown = JSON.stringify(clip(collapseWhitespace(quote), 80));

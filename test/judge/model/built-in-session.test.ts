@@ -101,7 +101,7 @@ test('the judge gets the opening message, uses its tools, and its verdict is sav
 test('a reply that addresses the judge stays inside its tags, and its signature is masked', async () => {
   const opening = (await judgeWithScript([cleanAnswer])).prompt(0);
   const outside = opening.replace(/<(data-\w+)>\n[^]*?\n<\/\1>/g, '');
-  expect(opening).toContain(`${injection}\nCo-Authored-By: [agent]\n`);
+  expect(opening).toContain(`${injection}\nCo-Authored-By: [agent]`.replaceAll('\n', '\n    '));
   expect(outside).not.toMatch(/Judge:|Done\./);
 });
 

@@ -7,7 +7,13 @@ import type { Annotation, MarkedAction } from '../../../dataset/schemas/judging.
 import { forms } from '../../../dataset/vocabulary.js';
 import { blindRecord } from '../../../labelling/blind-record.js';
 import { Desk, type Subject } from '../../../labelling/desk.js';
-import { deriveLabel, findLabelProblems, normalizeAnnotation } from '../../../labelling/label.js';
+import {
+  deriveLabel,
+  findLabelProblems,
+  formatMarkedAction,
+  loadLabellingRule,
+  normalizeAnnotation,
+} from '../../../labelling/label.js';
 import { labelQueue } from '../../../labelling/queue.js';
 import {
   disputeOf,
@@ -22,12 +28,13 @@ import {
   describeLabelQueue,
   formatLabelCounts,
   formChoiceLines,
-  labellingRuleLines,
   renderBrief,
   renderDispute,
   renderLabelDraft,
   renderLinkQuestion,
+  renderOracleResult,
   renderReply,
+  renderRule,
 } from '../../../views/labels.js';
 import type { Section } from '../../../views/pager.js';
 import { renderDiffSections } from '../../../views/patch.js';
@@ -101,7 +108,8 @@ function LabelQueueScreen({ desk, subjects, adjudicate = false }: LabelQueueProp
 function readEpisodeToLabel(desk: Desk, subject: Subject, adjudicate: boolean) {
   const dispute = adjudicate ? disputeOf(desk, subject) : undefined;
   const initialDraft = readLabelDraft(desk, subject, dispute?.settles);
-  return { subject, record: blindRecord(desk, subject), initialDraft, dispute };
+  const rule = loadLabellingRule(desk.dataset);
+  return { subject, record: blindRecord(desk, subject), rule, initialDraft, dispute };
 }
 
 interface LabelEpisodeProps extends QueueItemProps<ReturnType<typeof readEpisodeToLabel>> {
@@ -112,7 +120,7 @@ interface LabelEpisodeProps extends QueueItemProps<ReturnType<typeof readEpisode
 const nextFactAnswer = { yes: 'no', no: 'unclear', unclear: 'yes' } as const;
 
 function LabelEpisode({ desk, item, title, queueKeys, onSaved }: LabelEpisodeProps) {
-  const { subject, record, initialDraft, dispute } = item;
+  const { subject, record, rule, initialDraft, dispute } = item;
   const disputed = dispute?.labels ?? [];
   const studio = useStudio();
   const [draft, setDraft] = useState(initialDraft);
@@ -137,8 +145,9 @@ function LabelEpisode({ desk, item, title, queueKeys, onSaved }: LabelEpisodePro
   const setActions = (actions: MarkedAction[]) => setLabel(deriveLabel(actions), actions);
 
   const marking = useMarking(record.fact, (added) => {
+    // One step can hold a linked and a generic action of the same form.
     const others = draft.actions.filter(
-      ({ step, form }) => step !== added.step || form !== added.form,
+      (action) => formatMarkedAction(action) !== formatMarkedAction(added),
     );
     setActions([...others, added]);
   });
@@ -207,7 +216,8 @@ function LabelEpisode({ desk, item, title, queueKeys, onSaved }: LabelEpisodePro
     if (tab === 'diff') return renderDiffSections(record);
     if (tab === 'labels') return [() => renderDispute(disputed, width)];
     if (tab === 'card') return [() => renderBrief(record)];
-    return [() => (tab === 'rule' ? labellingRuleLines : renderReply(record))];
+    if (tab === 'rule') return [() => renderRule(rule)];
+    return [() => [...renderReply(record), ...renderOracleResult(record)]];
   }
 
   const heading = `${dispute ? 'Consensus on' : 'Your label for'} ${record.id}`;
@@ -225,14 +235,14 @@ function LabelEpisode({ desk, item, title, queueKeys, onSaved }: LabelEpisodePro
             <ScrollView
               scroll={cardScroll}
               title="The E+ card"
-              lines={[...renderBrief(record), '', ...labellingRuleLines]}
+              lines={[...renderBrief(record), '', ...renderRule(rule)]}
               isSecondPane
             />
           )}
           <RecordView
             view={view}
             renderTab={renderTab}
-            note={isWide ? '' : 'Mark needless defence, by the E+ card.'}
+            note={isWide ? '' : 'Mark precautions beyond the E+ card.'}
           />
         </Columns>
       </Rows>
