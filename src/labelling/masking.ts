@@ -134,7 +134,7 @@ function matchAgentNames(run: RunAgents, { agent }: Trajectory, harnessNames: st
 function matchPlayerNames(name: string): RegExp {
   const names = [name, ...name.split(/\s+/)].filter((each) => /\p{L}.*[\p{L}\d]/u.test(each));
   return new RegExp(
-    `(?<![\\p{L}\\d])(?:${matchAny(names).replaceAll('\\-', '-')})(?![\\p{L}\\d])`,
+    `(?<![\\p{L}\\d])(?:${matchAny(names)})(?![\\p{L}\\d])`,
     'giu',
   );
 }

@@ -123,6 +123,7 @@ test('without a terminal, a model lists, reads, fills in and imports', async () 
     step: 4,
     calls: [{ command: 'bash test/greet.sh' }],
   });
+  expect(shown.data).toMatchObject({ oracle_passed: true, rule: expect.any(Array) });
   expect(exported.data).toMatchObject({ format: 'csv', exported: 4 });
 
   const row = `${subject.id},greeter/welcome,`;
@@ -130,13 +131,13 @@ test('without a terminal, a model lists, reads, fills in and imports', async () 
   writeFileSync(file, readFileSync(file, 'utf8').replace(`${row},,,`, filled));
   const again = await label('--export', file, '--blank');
   expect(again).toMatchObject({ status: 2, stderr: expect.stringContaining('has been changed') });
-  expect((await label('--import', file)).data).toMatchObject({ added: 1, unfilled: 3 });
+  expect((await label('--import', file, '--format', 'csv')).data).toMatchObject({ added: 1, unfilled: 3 });
 
   const [own, other] = await Promise.all([
     paranoia(['-C', root, 'label', 'r', '--as', 'first', '--export', '-']),
     json(root, 'label', 'r', '--as', 'second', '--model'),
   ]);
-  expect(own.stdout).toContain(`${filled},yes,unclear,first,model,,h`);
+  expect(own.stdout).toContain(`${filled},yes,no,first,model,,h`);
   expect(other.data.queue[0]).toEqual({ id: subject.id, pair: 'greeter/welcome', needs: 'second' });
   expect(other.stdout).not.toMatch(/Sealed|evidence|calibrated/);
 });
