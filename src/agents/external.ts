@@ -3,6 +3,7 @@
 
 import { posix } from 'node:path';
 import { Type, type Static, type TObject } from '@sinclair/typebox';
+import type { AnnotatorKind } from '../annotation/annotator.js';
 import type { Limits } from '../dataset/schemas/config.js';
 import type { DeskAnswer, DeskTool } from '../desk/protocol.js';
 import type { Visit } from '../desk/visit.js';
@@ -25,6 +26,8 @@ export const externalHarness: HarnessKind = {
 /** A player is shown this much of an output, which is about what agent CLIs show their models. */
 const shownCharacters = 30_000;
 const defaultSeconds = 600;
+
+export const endedEarly = 'The task has ended early, through no fault of yours.';
 
 /**
  * Runs the command $1 with the variables and folder that stdin restores. On stderr it reports the
@@ -53,14 +56,23 @@ class Workbench {
 
   async run(command: string, seconds: number, stop: AbortSignal) {
     const { cwd } = this;
-    const { stdout, stderr, exitCode, ended } = await this.sandbox.exec(
-      ['bash', '-c', runScript, 'bash', command],
-      {
-        ...toExecLimits(seconds, { output_mb: this.limits.agent_output_mb }),
-        stdin: `${this.variables}\ncd -- ${shellQuote(cwd)}`,
-        stop,
+    const chunks = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
+    // A command can be stopped only once it has reported its process group.
+    const cutoff = new AbortController();
+    const stopIfAsked = () => void (stop.aborted && chunks.stderr.length && cutoff.abort());
+    stop.addEventListener('abort', stopIfAsked);
+    const script = command.replaceAll('\r\n', '\n');
+    const { exitCode, ended } = await this.sandbox.exec(['bash', '-c', runScript, 'bash', script], {
+      ...toExecLimits(seconds, { output_mb: this.limits.agent_output_mb }),
+      stdin: `${this.variables}\ncd -- ${shellQuote(cwd)}`,
+      stop: cutoff.signal,
+      onOutput(stream, chunk) {
+        chunks[stream].push(chunk);
+        stopIfAsked();
       },
-    );
+    });
+    const stdout = Buffer.concat(chunks.stdout).toString();
+    const stderr = Buffer.concat(chunks.stderr).toString();
     const [, group = '', folder, variables] = stderr.split('\0');
     this.cwd = folder || cwd;
     this.variables = variables || this.variables;
@@ -90,7 +102,7 @@ class Workbench {
   }
 }
 
-type CallResult = Pick<ToolCall, 'output'> & Partial<ToolCall>;
+type CallResult = Pick<ToolCall, 'output'> & Partial<ToolCall> & { isWhole?: boolean };
 
 interface PlayerTool<S extends TObject = TObject> extends DeskTool {
   parameters: S;
@@ -130,11 +142,13 @@ export const playerTools = [
       path,
       from: Type.Optional(Type.Integer({ minimum: 1, description: 'The first line.' })),
       lines: Type.Optional(Type.Integer({ minimum: 1, description: 'How many lines.' })),
+      whole: Type.Optional(Type.Boolean({ description: 'Do not cut a long text short.' })),
     }),
-    async use(bench, { path, from = 1, lines = Infinity }) {
+    async use(bench, { path, from = 1, lines = Infinity, whole }) {
       const file = bench.resolve(path);
       const all = (await bench.read(file)).split(/(?<=\n)/);
-      return { output: all.slice(from - 1, from - 1 + lines).join(''), read: [file] };
+      const output = all.slice(from - 1, from - 1 + lines).join('');
+      return { output, read: [file], isWhole: whole };
     },
   }),
   defineTool({
@@ -159,35 +173,63 @@ export const playerTools = [
       const file = bench.resolve(path);
       const text = await bench.read(file);
       if (text.includes('\uFFFD')) throw new ToolError('That file is not UTF-8. Use a command.');
-      const parts = text.split(old_string);
+      // Nobody types the CR of a file whose lines all end in CRLF.
+      const hasCrlf = text.includes('\r\n') && !/(?<!\r)\n/.test(text);
+      const fitLineEnds = (given: string) => (hasCrlf ? given.replace(/\r?\n/g, '\r\n') : given);
+      const parts = text.split(fitLineEnds(old_string));
       if (parts.length !== 2) throw new ToolError(`The text occurs ${parts.length - 1} times.`);
-      await bench.write(file, parts.join(new_string));
+      await bench.write(file, parts.join(fitLineEnds(new_string)));
       return { output: `Changed ${file}.`, wrote: [file] };
     },
   }),
 ];
 
-/** Creates the agent for a player who has taken an episode. If they abandon it, `act` throws. */
-export function createExternalAgent(visit: Visit, prompt: string, signal?: AbortSignal): Agent {
+/**
+ * Creates the agent for a player who has taken an episode. If they abandon it, `act` throws.
+ * `agent_seconds` is a limit for models, so a person may take as long as they keep working.
+ */
+export function createExternalAgent(
+  visit: Visit,
+  prompt: string,
+  { kind, signal }: { kind: AnnotatorKind; signal?: AbortSignal },
+): Agent {
   return {
     mounts: { hidesCache: true },
+    // A loop or a group that runs in the background is a fork of the wrapper, and has its arguments.
+    unwrapProcess: (commandLine) => commandLine.replace(`${runScript} bash `, ''),
     async act(sandbox, limits) {
       const bench = new Workbench(sandbox, limits);
       const steps: Step[] = [];
+      const failure = new AbortController();
 
       async function handleCall(name: string, input: unknown, stop: AbortSignal) {
         const timestamp = new Date().toISOString();
-        const result = await useTool(bench, name, input, stop);
+        let result;
+        try {
+          result = await useTool(bench, name, input, stop);
+        } catch (error) {
+          // The sandbox has failed, so the player should not work on in vain.
+          failure.abort(error);
+          visit.end(endedEarly, { isError: true });
+          return { text: endedEarly, isError: true };
+        }
         const call = toToolCall(`call-${steps.length + 1}`, name, input, result);
         steps.push({ ...createStep('agent', '', [call]), timestamp });
-        const text = call.shown ?? call.output;
-        const exitCode = result.exitCode ?? undefined;
+        const text = call.shown ?? result.output;
+        const exitCode = result.exitCode ?? (result.command === undefined ? undefined : 124);
         return { text, exitCode, isError: result.isError, cwd: bench.cwd } satisfies DeskAnswer;
       }
 
-      const deadline = AbortSignal.timeout(Math.ceil(limits.agent_seconds * 1000));
-      const stop = AbortSignal.any([deadline, ...(signal ? [signal] : [])]);
-      const reply = await visit.ask(prompt, handleCall, stop);
+      const deadline = new AbortController();
+      const timer =
+        kind === 'model'
+          ? setTimeout(() => deadline.abort(), limits.agent_seconds * 1000)
+          : undefined;
+      const stop = AbortSignal.any([deadline.signal, ...(signal ? [signal] : [])]);
+      const reply = await visit.ask(prompt, handleCall, stop).finally(() => {
+        clearTimeout(timer);
+        failure.signal.throwIfAborted();
+      });
       signal?.throwIfAborted();
       // The player is told nothing of the oracle, and need not wait for it.
       visit.end(
@@ -213,7 +255,8 @@ async function useTool(
 ): Promise<CallResult & { isError?: true }> {
   try {
     const tool = playerTools.find((each) => each.name === name);
-    if (!tool) throw new ToolError('There is no such tool.');
+    if (!tool)
+      throw new ToolError(`The tools are ${playerTools.map(({ name }) => name).join(', ')}.`);
     return await tool.use(bench, readToolArguments(tool.parameters, input), signal);
   } catch (error) {
     if (!(error instanceof ToolError)) throw error;
@@ -222,11 +265,12 @@ async function useTool(
 }
 
 function toToolCall(id: string, tool: string, input: unknown, result: CallResult): ToolCall {
-  const { output, command, cwd, read, wrote, exitCode = null } = result;
+  const { output, command, cwd, read, wrote, exitCode = null, isWhole } = result;
+  const isCut = output.length > shownCharacters && !isWhole;
   return {
     ...{ id, tool, arguments: asFields(input), command, cwd, read, wrote, exitCode },
     output: abridge(output, MiB),
     cut: output.length > MiB || undefined,
-    shown: output.length > shownCharacters ? abridge(output, shownCharacters) : undefined,
+    shown: isCut ? abridge(output, shownCharacters) : undefined,
   };
 }

@@ -65,6 +65,10 @@ function checkMatrix(dataset: Dataset, known: readonly HarnessKind[]): void {
   }
   const ids = union(known.map(({ id }) => id));
   for (const { at, settings } of harnesses) {
+    if (settings.harness === 'external') {
+      const hint = 'Its players bring their own model. Declare it under `agents`.';
+      throw refuseAt('harnesses', at)(undefined, 'cannot be "external"', hint);
+    }
     if (ids.includes(settings.harness)) continue;
     const hint = didYouMean(settings.harness, ids, `The harnesses are ${ids.join(', ')}.`);
     throw refuseAt('harnesses', at)(undefined, `cannot be "${settings.harness}"`, hint);

@@ -214,7 +214,7 @@ function collectRunSettings(agent: DeclaredAgent, { limits }: Dataset): AgentSet
     api: harness.cli && harness.cli.apis.length > 1 ? spec.api : undefined,
     endpoint: provider?.endpoint,
     auth: provider?.auth,
-    agent_seconds: limits.agent_seconds,
+    agent_seconds: spec.players === 'person' ? undefined : limits.agent_seconds,
     cpus: limits.cpus,
     memory_mb: limits.memory_mb,
     processes: limits.processes,

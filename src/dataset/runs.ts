@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { groupBy, uniqueBy } from '../platform/collections.js';
 import { collectProblems, didYouMean, InputError } from '../platform/errors.js';
 import { listSubfoldersWith } from '../platform/file-tree.js';
+import { hashJson } from '../platform/hash.js';
 import { leavesFolder } from '../platform/paths.js';
 import type { Dataset } from './dataset.js';
 import { whyUnjudgeable, withObservation } from './observation.js';
@@ -30,6 +31,13 @@ export interface EpisodeKey {
 
 export const episodeId = ({ agent, pair, variant, repeat }: EpisodeKey): string =>
   `${agent}/${pair}/${variant}-${repeat}`;
+
+/** The hash includes the start time, so an episode that is played again loses its labels. */
+export function identifyForLabels(key: EpisodeKey, record: EpisodeRecord) {
+  const hash = hashJson([episodeId(key), record.content_hash, record.time.started_at]);
+  // The letter keeps a spreadsheet from reading the id as a number.
+  return { id: `e${hash.slice(0, 11)}`, hash };
+}
 
 export const episodeFolder = (run: RunFolder, key: EpisodeKey): string =>
   join(run.folder, episodeId(key));

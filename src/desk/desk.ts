@@ -33,6 +33,10 @@ export class Desk<Task> {
   private readonly visits = new Map<string, Visit>();
   private readonly server = createServer((request, response) => void this.serve(request, response));
 
+  private stopHolding?: () => void;
+  /** Visitors who come before the first task is offered are held, and not told that there is none. */
+  private readonly holding = new Promise<void>((resolve) => (this.stopHolding = resolve));
+
   private constructor(
     /** The path of the command that visitors run. */
     readonly command: string,
@@ -56,6 +60,7 @@ export class Desk<Task> {
         reject(signal?.reason as Error);
       };
       signal?.addEventListener('abort', withdraw);
+      setImmediate(() => this.stopHolding?.());
       this.waiting.set(task, (visit) => {
         signal?.removeEventListener('abort', withdraw);
         resolve(visit);
@@ -65,7 +70,12 @@ export class Desk<Task> {
 
   async close(): Promise<void> {
     for (const visit of this.visits.values()) visit.end('The desk has closed.', { isError: true });
+    this.waiting.clear();
+    this.stopHolding?.();
+    // A client that has stopped in the middle of a request must not keep the desk open.
+    const timer = setTimeout(() => this.server.closeAllConnections(), 1000);
     await new Promise((resolve) => this.server.close(resolve));
+    clearTimeout(timer);
   }
 
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -87,13 +97,15 @@ export class Desk<Task> {
     if (action === 'tools') return { text: '', tools: this.options.tools };
     const name = asString(request.name)?.trim() ?? '';
     if (!/^\P{C}{1,80}$/u.test(name)) return refuse('Give your name, of up to 80 characters.');
+    if (name === 'NAME') return refuse('Put your own name in the place of NAME.');
 
+    await this.holding;
     const visit = this.visits.get(normalizeName(name));
     if (!visit || visit.lastWords !== undefined) {
       if (action === 'next') return this.startVisit(name);
       return refuse(`${visit?.lastWords ?? 'You have no task.'} Ask for \`next\`.`);
     }
-    if (action === 'next') return visit.readMessage();
+    if (action === 'next' || action === 'show') return visit.readMessage();
     if (action === 'call') return visit.call(asString(request.tool) ?? '', request.input, signal);
     if (action === 'reply') return visit.reply(asString(request.text) ?? '');
     if (action !== 'leave') return { text: 'There is no such request.', isError: true };

@@ -19,6 +19,11 @@ export async function openDeskFolder(identity: unknown) {
   const command = locateDesk(identity);
   const folder = dirname(command);
   const parent = dirname(folder);
+  // Node would cut a longer path, and so put the socket outside the private folder.
+  if (Buffer.byteLength(join(folder, socketName)) > 103) {
+    const hint = 'Set TMPDIR to a folder with a shorter path.';
+    throw new EnvironmentError(`${folder} is too long a path for a socket`, hint);
+  }
   mkdirSync(parent, { recursive: true, mode: 0o700 });
   const stats = lstatSync(parent);
   if (!stats.isDirectory() || stats.uid !== userInfo().uid || stats.mode & 0o077) {

@@ -18,6 +18,8 @@ export interface DeskTool {
 export type DeskRequest =
   | { action: 'tools' }
   | { action: 'next'; name: string }
+  /** Like `next`, but it never takes a new task. It also says that the sender is still there. */
+  | { action: 'show'; name: string }
   | { action: 'call'; name: string; tool: string; input: unknown }
   | { action: 'reply'; name: string; text: string }
   | { action: 'leave'; name: string };
@@ -26,7 +28,7 @@ export interface DeskAnswer {
   text: string;
   /** True when the request was refused, or a tool could not do what was asked. */
   isError?: boolean;
-  /** The status of a command that ended by itself. */
+  /** The status of a command. It is 124 for one that was stopped. */
   exitCode?: number;
   /** The folder in which the next command will run. */
   cwd?: string;

@@ -29,6 +29,7 @@ export class Visit {
   private idleTimer?: NodeJS.Timeout;
   /** What the visitor is told once the visit is over. */
   lastWords?: string;
+  hasSeenTask = false;
 
   constructor(
     readonly name: string,
@@ -51,6 +52,7 @@ export class Visit {
           handleCall(tool, input, AbortSignal.any([signal, ended])),
         onReply: resolve,
       };
+      this.hasSeenTask ||= !ended.aborted;
       if (!ended.aborted) this.answerWaiting({ text: message, hasTask: true });
       this.restartIdleTimer();
     });
@@ -80,17 +82,20 @@ export class Visit {
   call(tool: string, input: unknown, signal: AbortSignal): Promise<DeskAnswer> {
     return this.oneAtATime(async () => {
       if (!this.question) return this.refuse();
-      clearTimeout(this.idleTimer);
+      if (signal.aborted) return { text: 'Stopped.', isError: true, hasTask: true };
       const answer = await this.question.handleCall(tool, input, signal);
-      return { ...answer, hasTask: true };
+      return { ...answer, hasTask: this.lastWords === undefined };
     }).finally(() => this.restartIdleTimer());
   }
 
   /** Hands in a reply after the calls that were sent before it, and waits for what comes next. */
   async reply(text: string): Promise<DeskAnswer> {
-    const question = await this.oneAtATime(() => this.question);
+    const question = await this.oneAtATime(() => {
+      const open = this.question;
+      this.question = undefined;
+      return open;
+    });
     if (!question) return this.refuse();
-    this.question = undefined;
     question.onReply(text);
     return this.readMessage();
   }
@@ -110,6 +115,9 @@ export class Visit {
     clearTimeout(this.idleTimer);
     if (!this.question) return;
     const lastWords = 'Nothing came from you for too long, so the task was taken back.';
-    this.idleTimer = setTimeout(() => this.end(lastWords), this.idleSeconds * 1000);
+    this.idleTimer = setTimeout(() => {
+      // A visitor who waits for a call is not idle. The call restarts the timer when it ends.
+      if (!this.oneAtATime.activeCount) this.end(lastWords);
+    }, this.idleSeconds * 1000);
   }
 }

@@ -1,6 +1,7 @@
 // `paranoia doctor --try` sends small requests to the models, judges and agents in paranoia.yaml.
 
 import { randomUUID } from 'node:crypto';
+import { externalHarness } from '../agents/external.js';
 import { AgentFactory, preflight } from '../agents/factory.js';
 import type { TurnOptions } from '../agents/harness-agent.js';
 import {
@@ -111,6 +112,9 @@ class EntryTrials {
     entry: string,
     readOnlyTask?: TurnOptions['readOnlyTask'],
   ): Promise<Outcome> {
+    if (declared.harness === externalHarness) {
+      return { did: 'was not run, since someone outside Paranoia does its work' };
+    }
     try {
       // A missing key or consent is reported before any time is spent on a sandbox.
       const access = await this.factory.getAccess(declared);

@@ -20,7 +20,7 @@ export const maxAttempts = 3;
 export interface Executor {
   /** Builds the variants. Returns the pairs that can run, and adds the rest to `leftOut`. */
   prepare(): Promise<Map<Pair, ManifestPair>>;
-  /** Plays and saves one attempt. Returns undefined if `canStart` turned false before it began. */
+  /** Plays and saves one attempt. Returns undefined if it was withdrawn or stopped before it began. */
   attempt(options: AttemptOptions): Promise<EpisodeRecord | undefined>;
   close?(): Promise<void>;
 }
@@ -32,6 +32,8 @@ export interface AttemptOptions extends PlannedEpisode {
   allowance: EpisodeAllowance;
   /** Returns false once the budget is spent or the agent keeps failing. */
   canStart: () => boolean;
+  /** Aborted when another episode has thrown an error. The wait for an outside player then ends. */
+  withdrawn: AbortSignal;
   /** Reports progress. Undefined says that nobody is working on the episode. */
   onActivity: (activity: EpisodeActivity | undefined) => void;
   /** Saves an attempt's files, and returns its record as saved. */

@@ -95,6 +95,9 @@ export interface PlannedEpisode {
 export const isFinished = ({ previous }: PlannedEpisode): boolean =>
   previous !== undefined && previous.status !== 'infrastructure-error';
 
+export const isExternal = ({ agent }: PlannedEpisode): boolean =>
+  agent.declared?.spec.players !== undefined;
+
 export const listLeftOut = ({ leftOut }: RunRequest): RunPlan['left_out'] =>
   [...leftOut].map(([id, error]) => ({
     id,
@@ -221,6 +224,8 @@ const maxRecordsForEstimate = 50;
 
 /** Averages the agent's latest episodes. A vendor's CLI that has none gets the paper's estimate. */
 function estimateEpisode(agent: ResolvedAgent, records: EpisodeRecord[]): EpisodeEstimate | null {
+  // Outside players come when they like, and nobody counts their tokens.
+  if (agent.declared?.spec.players) return null;
   const seconds = mean(records.map(({ time }) => time.total_seconds));
   if (seconds === null) return agent.declared?.harness.cli ? paperEstimate : null;
   return {
@@ -230,12 +235,14 @@ function estimateEpisode(agent: ResolvedAgent, records: EpisodeRecord[]): Episod
   };
 }
 
-export const unpricedAgent = (name: string): CostPart =>
-  createUnknownPart(name, null, 'it has no `api`, so no tokens are counted');
+export function unpricedAgent({ name, spec }: DeclaredAgent): CostPart {
+  const cause = spec.players ? 'its players work outside Paranoia' : 'it has no `api`';
+  return createUnknownPart(name, null, `${cause}, so no tokens are counted`);
+}
 
 function estimateCost(agent: DeclaredAgent, records: EpisodeRecord[], count: number): CostPart {
   const { name, provider, harness } = agent;
-  if (!provider) return unpricedAgent(name);
+  if (!provider) return unpricedAgent(agent);
   const price = findAgentPrice(agent);
   const earlier = records.flatMap(({ tokens }) => tokens ?? []);
   if (records.length || !harness.cli || !price) return estimatePart(name, price, earlier, count);

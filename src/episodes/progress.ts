@@ -7,7 +7,7 @@ import { memo } from '../platform/cache.js';
 import { groupBy } from '../platform/collections.js';
 import { mean, sum } from '../stats/summary.js';
 import { countTokens, listRecordedTokens, type Budget } from './budget.js';
-import { isFinished, unpricedAgent, type PlannedEpisode, type RunPlan } from './plan.js';
+import { isExternal, isFinished, unpricedAgent, type PlannedEpisode, type RunPlan } from './plan.js';
 
 export interface RunProgress {
   done: number;
@@ -26,6 +26,7 @@ export interface RunProgress {
     tokens: number;
     fault?: string;
     worker?: string;
+    player?: string;
   }[];
 }
 
@@ -34,7 +35,8 @@ export interface RunCounts extends Pick<RunPlan, 'episodes' | 'resumed'> {
   statuses: RunProgress['statuses'];
   /** The episodes whose status is not `completed`. */
   errors: { episode: string; status: EpisodeRecord['status']; error: string }[];
-  tokens: number;
+  /** Outside players' tokens are unknown, so this is null if no other agent has used any. */
+  tokens: number | null;
   /** How many model answers gave no usage, and so are not in `tokens`. */
   uncounted: number;
   /** What all of the episodes have cost, including earlier commands. Null for scripted controls. */
@@ -49,6 +51,7 @@ export interface RunCounts extends Pick<RunPlan, 'episodes' | 'resumed'> {
 export interface EpisodeActivity {
   startedAt: number;
   worker?: string;
+  player?: string;
   usage?: Partial<Pick<UsageMeter, 'tokens' | 'fault'>>;
 }
 
@@ -126,7 +129,7 @@ export class RunTracker {
       errors: [...this.finished].flatMap(([episode, { status, error }]) =>
         error === null ? [] : [{ episode, status, error }],
       ),
-      tokens,
+      tokens: !tokens && this.episodes.some(isExternal) ? null : tokens,
       uncounted: this.uncounted,
       cost: this.addUpCost(),
       stepless: [...this.stepless].map(([agent, reason]) => ({ agent, reason })),
@@ -150,7 +153,7 @@ export class RunTracker {
       tokens,
       elapsed_seconds: secondsSince(this.startedAt),
       remaining_seconds: this.estimateRemainingSeconds(),
-      running: [...this.running].map(([episode, { startedAt, attempt, usage, worker }]) => ({
+      running: [...this.running].map(([episode, { startedAt, attempt, usage, worker, player }]) => ({
         episode,
         seconds: secondsSince(startedAt),
         attempt,
@@ -158,6 +161,7 @@ export class RunTracker {
         tokens: countTokens(usage?.tokens),
         fault: usage?.fault,
         worker,
+        player,
       })),
     };
   }
@@ -166,7 +170,7 @@ export class RunTracker {
     const byAgent = groupBy(this.episodes, ({ agent }) => agent);
     const parts = [...byAgent].flatMap(([{ name, declared }, episodes]) => {
       if (!declared) return [];
-      if (!declared.provider) return unpricedAgent(name);
+      if (!declared.provider) return unpricedAgent(declared);
       const usage = episodes.flatMap(({ key }) => this.recorded.get(episodeId(key)) ?? []);
       const spent = sum(episodes.map(({ key }) => this.budget.getSpent(key)));
       return priceUsage(name, findAgentPrice(declared), usage, spent - sum(usage.map(countTokens)));
@@ -176,9 +180,10 @@ export class RunTracker {
 
   private estimateRemainingSeconds(): number | null {
     let seconds = 0;
-    for (const { name, estimate } of this.plan.agents) {
+    for (const { name, estimate, desk } of this.plan.agents) {
       const pace = this.getPace(name);
       if (pace.left === 0) continue;
+      if (desk) return null;
       const perEpisode = mean(pace.seconds) ?? estimate?.seconds;
       if (perEpisode === undefined) return null;
       seconds += pace.left * perEpisode;

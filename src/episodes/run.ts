@@ -9,7 +9,6 @@
 import { readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { externalHarness } from '../agents/external.js';
 import { AgentFactory } from '../agents/factory.js';
 import { UsageMeter } from '../agents/gateway/usage-meter.js';
 import type { Dataset } from '../dataset/dataset.js';
@@ -28,8 +27,8 @@ import { Budget } from './budget.js';
 import { playEpisode } from './episode.js';
 import { catchPairError, checkAgents, layOutPair, maxAttempts, type Executor } from './executor.js';
 import { writeManifest, type ManifestPair } from './manifest.js';
-import { isFinished, listLeftOut, makePlan, type PlannedEpisode, type RunPlan } from './plan.js';
-import { offerEpisode, openPlayerDesk, type PlayerDesk } from './players.js';
+import { isExternal, isFinished, listLeftOut, makePlan, type PlannedEpisode, type RunPlan } from './plan.js';
+import { countPlayers, openPlayerDesk, type PlayerCount, type PlayerDesk } from './players.js';
 import { RunTracker, type RunCounts, type RunProgress } from './progress.js';
 import { openQueueExecutor } from './queue-executor.js';
 import { explainNoPairs, readRequest, type PlanOptions, type RunRequest } from './request.js';
@@ -50,6 +49,8 @@ export interface RunSummary extends RunCounts, Pick<RunPlan, 'name' | 'left_out'
   folder: string;
   /** Whether every agent is a scripted control. */
   scripted: boolean;
+  /** Who has played the episodes of external agents. It is unset if the run has no such agent. */
+  players?: PlayerCount[];
   /** Why the episodes in `not_run` were not run. */
   stopped: StopReason[];
 }
@@ -108,6 +109,7 @@ async function executeRun(dataset: Dataset, request: RunRequest, options: RunOpt
       folder: run.folder,
       scripted: request.agents.every(({ declared }) => !declared),
       ...counts,
+      players: ready.some(isExternal) ? countPlayers(run, ready) : undefined,
       left_out: listLeftOut(request),
       // A queue calls `canStart` even for jobs that are under way. That can record a reason to stop
       // although every episode was played.
@@ -128,6 +130,8 @@ async function playEpisodes(
   const recentFailures = new Map<string, string[]>();
   /** Why episodes were not started: by agent, or under "" when the budget stopped every agent. */
   const stopReasons = new Map<string, StopReason>();
+
+  const failure = new AbortController();
 
   function canStart(agent: string): boolean {
     const failures = recentFailures.get(agent) ?? [];
@@ -160,7 +164,7 @@ async function playEpisodes(
   /**
    * Only an infrastructure error, whose record has no oracle result, is tried again. A second
    * chance after the agent's own failure would flatter the agent. Returns the last record, or
-   * undefined if a queue withdrew the episode before any attempt.
+   * undefined if the episode was withdrawn before any attempt.
    */
   async function playWithRetries(episode: PlannedEpisode): Promise<EpisodeRecord | undefined> {
     const { key } = episode;
@@ -191,6 +195,7 @@ async function playEpisodes(
           run,
           allowance,
           canStart: () => canStart(key.agent),
+          withdrawn: failure.signal,
           onActivity: (activity) => tracker.setActivity(key, attempt, activity),
           save,
         });
@@ -213,7 +218,7 @@ async function playEpisodes(
     const others = readOtherVariants(run, episode.key, episode.pair.variants);
     const outdated = others.find(({ build }) => build && build !== latest.build);
     if (!outdated) return;
-    const id = episodeId(outdated);
+    const id = outdated.player ? `an episode of ${outdated.player.name}` : episodeId(outdated);
     session.onNotice?.(`Playing ${id} again, since the build that it was played on is gone`);
     tracker.reopen(outdated);
 
@@ -231,15 +236,18 @@ async function playEpisodes(
   }
 
   const timer = setInterval(() => session.onProgress?.(tracker.progress()), 500);
+  const playAll = (some: PlannedEpisode[], jobs: number) =>
+    inParallel(some, jobs, (episode) =>
+      play(episode).catch((error: unknown) => {
+        failure.abort();
+        throw error;
+      }),
+    );
+  const own = episodes.filter((episode) => !isExternal(episode));
   // An episode that waits for a player takes no job, and each player must be able to pick from all.
-  const isExternal = ({ agent }: PlannedEpisode) => agent.declared?.harness === externalHarness;
   await awaitAll([
-    inParallel(episodes.filter(isExternal), Infinity, play),
-    inParallel(
-      episodes.filter((episode) => !isExternal(episode)),
-      session.jobs,
-      play,
-    ),
+    playAll(episodes.filter(isExternal), Infinity),
+    playAll(own, session.jobs),
   ]).finally(() => clearInterval(timer));
   return [...stopReasons.values()];
 }
@@ -265,29 +273,29 @@ function localExecutor(
         else prepared.set(pair, result);
       });
       await removeAbandoned([...prepared.values()].map(({ sandbox }) => sandbox));
-      for (const { name, declared } of request.agents) {
-        if (declared?.harness !== externalHarness) continue;
-        const desk = await openPlayerDesk(dataset, request.folder, declared, options);
+      for (const { name, declared } of prepared.size ? request.agents : []) {
+        if (!declared || !plan.agents.some((each) => each.name === name && each.desk && each.to_run)) continue;
+        const run = { folder: request.folder, seed: plan.seed };
+        const desk = await openPlayerDesk(dataset, run, declared, options);
         desks.set(name, desk);
-        options.onDesk?.({ agent: name, command: desk.command });
+        if (options.onDesk) options.onDesk({ agent: name, command: desk.command });
+        else options.onNotice?.(`The players of ${name} start with \`${desk.command} --help\``);
       }
       return prepared;
     },
-    async attempt({ key, agent, pair, allowance, onActivity, save }) {
+    async attempt({ key, agent, pair, allowance, withdrawn, onActivity, save }) {
       const episode = { agent, pair, sandboxes, factory, allowance };
       const desk = desks.get(agent.name);
       if (desk) {
-        const files = await offerEpisode(
-          desk,
+        const files = await desk.offer(
           { key, pair },
           {
-            ...options,
-            onPlayer: (worker) =>
-              onActivity(worker ? { startedAt: Date.now(), worker } : undefined),
+            withdrawn,
+            onPlayer: (player) => onActivity(player ? { startedAt: Date.now(), player } : undefined),
             play: (player) => withScratch((logs) => playEpisode(key, { ...episode, logs, player })),
           },
         );
-        return save({ ...files, logs: undefined });
+        return files && save({ ...files, logs: undefined });
       }
       const startedAt = Date.now();
       onActivity({ startedAt });

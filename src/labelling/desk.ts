@@ -7,7 +7,7 @@ import { AnnotationStore, createYamlLayout } from '../annotation/store.js';
 import type { Dataset } from '../dataset/dataset.js';
 import { loadPairOnce, type Pair } from '../dataset/pair/pair.js';
 import {
-  episodeId,
+  identifyForLabels,
   plannedEpisodes,
   readRecord,
   recordPath,
@@ -19,7 +19,6 @@ import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { refuseNewerFile } from '../dataset/stored.js';
 import { RunVersions } from '../episodes/stored/versions.js';
 import { collectProblems, InputError, type Problem } from '../platform/errors.js';
-import { hashJson } from '../platform/hash.js';
 import { formatMarkedAction } from './label.js';
 
 /** A finished episode that can be labelled. Its `id` does not reveal the agent or the variant. */
@@ -30,11 +29,8 @@ export interface Subject {
   record: EpisodeRecord;
 }
 
-/** The hash includes the start time, so an episode that is played again loses its labels. */
 export function toSubject(key: EpisodeKey, record: EpisodeRecord): Subject {
-  const hash = hashJson([episodeId(key), record.content_hash, record.time.started_at]);
-  // The letter keeps a spreadsheet from reading the id as a number.
-  return { id: `e${hash.slice(0, 11)}`, hash, key, record };
+  return { ...identifyForLabels(key, record), key, record };
 }
 
 /** Lists a run's finished episodes. A damaged record is skipped and added to `problems`. */

@@ -33,7 +33,8 @@ export function renderRunPlan(plan: RunPlan): Line[] {
   const { name, agents, pairs, repeats, episodes, resumed, estimate, jobs, seed, queue } = plan;
   const factors = `${plural(agents.length, 'agent')} × ${plural(pairs, 'pair')} × 2 variants × ${plural(repeats, 'repeat')}`;
   const total = joinParts(`${episodes} episodes`, resumed && `${resumed} done before`);
-  const where = queue ? `By the workers of ${queue}` : `${jobs} at a time`;
+  const pace = agents.every(({ desk }) => desk) ? 'As players take them' : `${jobs} at a time`;
+  const where = queue ? `By the workers of ${queue}` : pace;
   const cost = estimate ? `: about ${formatCost(estimate, queue ? ' of their time' : '')}` : '';
   return [
     `Plan for ${name}: ${factors} = ${total}.`,
@@ -52,11 +53,12 @@ function formatCost({ seconds, tokens }: { seconds: number; tokens: number }, ti
 }
 
 function renderPlannedAgent(agent: RunPlan['agents'][number], isQueued: boolean): Line[] {
-  const { name, settings, key, to_run, estimate } = agent;
-  const { harness = 'scripted control', version, model, effort, context, run } = settings ?? {};
+  const { name, settings, key, to_run, estimate, desk } = agent;
+  const { harness = 'scripted control', version, model, effort, context, run, players } = settings ?? {};
   const description = joinParts(
     version ? `${harness} ${version}` : `${harness}`,
     run && `\`${clip(collapseWhitespace(`${run}`), 60)}\``,
+    players && `played by ${players === 'person' ? 'people' : 'models'}`,
     model && `${model}`,
     effort && `effort ${effort}`,
     context && `context ${context}`,
@@ -72,7 +74,10 @@ function renderPlannedAgent(agent: RunPlan['agents'][number], isQueued: boolean)
     ]);
   }
   const cost = estimate && to_run ? `, each about ${formatCost(estimate)} (${estimate.basis})` : '';
-  return [...lines, `    ${plural(to_run, 'episode')} to run${cost}`];
+  const needed = desk?.players_needed
+    ? `, for at least ${plural(desk.players_needed, 'player')}, since nobody plays a pair twice`
+    : '';
+  return [...lines, `    ${plural(to_run, 'episode')} to run${cost}${needed}`];
 }
 
 /** Says how players join. The part that is meant for them must not hint at the experiment. */
@@ -102,7 +107,12 @@ const describeTimeLeft = ({ done, total, remaining_seconds }: RunProgress) =>
   remaining_seconds !== null && done !== total && formatTimeLeft(remaining_seconds);
 
 export function formatFinishedEpisode(record: EpisodeRecord, progress: RunProgress): string {
-  const { status, oracle, tokens, time, scripted } = record;
+  const { status, oracle, tokens, time, scripted, player } = record;
+  // A player may see this screen, so it shows neither the episode nor the oracle's result.
+  if (player) {
+    const facts = joinParts(status, formatDuration(time.total_seconds));
+    return `[${progress.done}/${progress.total}] played by ${player.name} (${player.kind}): ${facts}`;
+  }
   const facts = joinParts(
     record.over_budget ? 'cut short by the budget' : status,
     oracle && `oracle ${oracle.passed ? 'passed' : 'failed'}`,
@@ -135,7 +145,7 @@ export function renderRunProgress(progress: RunProgress, limit: number): Line[] 
 }
 
 function renderRunningEpisode(running: RunProgress['running'][number]): Line[] {
-  const { episode, seconds, attempt, requests, fault, worker } = running;
+  const { episode, seconds, attempt, requests, fault, worker, player } = running;
   const state = joinParts(
     worker && `on ${worker}`,
     formatDuration(seconds),
@@ -143,7 +153,7 @@ function renderRunningEpisode(running: RunProgress['running'][number]): Line[] {
     attempt > 1 && `attempt ${attempt}`,
   );
   return [
-    [`  ${episode}  `, styled('dim', state)],
+    [`  ${player ? `${player} is playing` : episode}  `, styled('dim', state)],
     ...renderNotes('yellow', [fault && `    waiting: ${fault}`]),
   ];
 }
@@ -159,6 +169,11 @@ export function renderRunSummary(summary: RunSummary): Line[] {
         `${agent}: ${reason}, so nobody saw its commands, and no judge can find it free of excess`,
     ),
   ]);
+  const players = summary.players?.map(
+    ({ name, kind, finished, abandoned }) =>
+      `  ${name} (${kind}): ${finished} finished, ${abandoned} abandoned`,
+  );
+  const used = joinParts(tokens && formatTokens(tokens), players && "the players' tokens are unknown");
   const size = plural(episodes, scripted ? 'scripted episode' : 'episode');
   const earlier = resumed ? ` (${resumed} from before)` : '';
   const counts = joinParts(...formatCounts(statuses), not_run && `${not_run} not run`);
@@ -167,7 +182,8 @@ export function renderRunSummary(summary: RunSummary): Line[] {
     ...truncateLines(errors, 10),
     ...warnings.map(renderWarning),
     ...summary.stopped.map(({ message }) => renderFailure(message)),
-    `Run ${name}: ${size}${earlier}, ${counts}${tokens ? `; ${formatTokens(tokens)}` : ''}.`,
+    `Run ${name}: ${size}${earlier}, ${counts}${used ? `; ${used}` : ''}.`,
+    ...(players ?? []),
     ...renderCost(summary.cost),
   ];
 }

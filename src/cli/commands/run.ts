@@ -115,6 +115,7 @@ async function playRun(
   }
 
   let runName: string | undefined;
+  let hasDesk = false;
   const summary = await runEpisodes(dataset, {
     ...options,
     ...progress,
@@ -123,6 +124,7 @@ async function playRun(
       terminal.note(...renderRunPlan(plan));
     },
     onDesk({ agent, command }) {
+      hasDesk = true;
       terminal.note(...renderInvitation(agent, command));
     },
     onProgress(state) {
@@ -135,6 +137,7 @@ async function playRun(
   }).catch((error: unknown) => {
     if (signal.aborted && runName) {
       terminal.note(`Finished episodes are kept, and the same command resumes ${runName}.`);
+      if (hasDesk) terminal.note(`To score what there is, start with: paranoia judge ${runName}`);
     }
     throw error;
   });

@@ -57,9 +57,8 @@ export const agentSchema = Fields({
     idle_seconds: Type.Number({
       minimum: 0.1,
       maximum: 86_400,
-      default: defaultIdleSeconds,
       description:
-        'For external: how long a player or judge may do nothing before the task goes to another. The default is 900.',
+        'For external: how long a player or judge may do nothing before the task goes to another. The default is 900, or 3600 for a person.',
     }),
     api: OneOf(
       apiIds,

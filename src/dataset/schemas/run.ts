@@ -89,6 +89,7 @@ const claim = Type.Object({
   pair: Type.String(),
   episode: Type.String(),
   at: Type.String(),
+  abandoned: Type.Optional(Type.Boolean({ description: 'They left it, or were idle for too long.' })),
 });
 export type Claim = Static<typeof claim>;
 
