@@ -7,7 +7,10 @@ import { promisify } from 'node:util';
 import { root } from './fingerprint.js';
 
 /** Runs the built command in a real pseudo-terminal, on a tmux server of its own, for tests and pictures. */
-export async function openTerminal(args, { cwd, width = 80, height = 24, env = {} }) {
+export async function openTerminal(
+  args,
+  { cwd, width = 80, height = 24, env = {}, program = join(root, 'dist/paranoia.cjs') },
+) {
   const folder = mkdtempSync(join(tmpdir(), 'tmux-'));
   const environment = {
     ...process.env,
@@ -23,15 +26,7 @@ export async function openTerminal(args, { cwd, width = 80, height = 24, env = {
   const resize = (x, y) => tmux('resize-window', '-x', `${x}`, '-y', `${y}`);
   // The shell stays, so that the exit status and the restored terminal can be seen.
   const script = '"$@"; echo "exit status $?"; stty -a; exec sleep 600';
-  const command = [
-    'sh',
-    '-c',
-    script,
-    'sh',
-    process.execPath,
-    join(root, 'dist/paranoia.cjs'),
-    ...args,
-  ];
+  const command = ['sh', '-c', script, 'sh', process.execPath, program, ...args];
   const session = ['new', '-d', '-x', `${width}`, '-y', `${height}`, '-c', cwd, ...command];
   const settings = 'start ; set -g status off ; set -s escape-time 0 ;'.split(' ');
   await tmux(...settings, ...session);

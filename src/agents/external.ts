@@ -199,6 +199,7 @@ export function createExternalAgent(
     unwrapProcess: (commandLine) => commandLine.replace(`${runScript} bash `, ''),
     async act(sandbox, limits) {
       const bench = new Workbench(sandbox, limits);
+      visit.cwd = bench.cwd;
       const steps: Step[] = [];
       const failure = new AbortController();
 

@@ -107,6 +107,7 @@ export class Desk<Task> {
     }
     if (action === 'next' || action === 'show') return visit.readMessage();
     if (action === 'call') return visit.call(asString(request.tool) ?? '', request.input, signal);
+    if (action === 'stop') return visit.stopCalls();
     if (action === 'reply') return visit.reply(asString(request.text) ?? '');
     if (action !== 'leave') return { text: 'There is no such request.', isError: true };
     const lastWords = 'You have given the task back.';

@@ -21,6 +21,8 @@ export type DeskRequest =
   /** Like `next`, but it never takes a new task. It also says that the sender is still there. */
   | { action: 'show'; name: string }
   | { action: 'call'; name: string; tool: string; input: unknown }
+  /** Stops the calls that were sent so far. They still answer, with the output that they have. */
+  | { action: 'stop'; name: string }
   | { action: 'reply'; name: string; text: string }
   | { action: 'leave'; name: string };
 

@@ -23,6 +23,7 @@ export class Visit {
   /** A sandbox takes one call at a time, though an agent may send several at once. */
   private readonly oneAtATime = pLimit(1);
   private readonly ending = new AbortController();
+  private stopping = new AbortController();
   /** The visitor's requests that wait for the task's next message. */
   private waiting: ((answer: DeskAnswer) => void)[] = [];
   private question?: Question;
@@ -30,6 +31,8 @@ export class Visit {
   /** What the visitor is told once the visit is over. */
   lastWords?: string;
   hasSeenTask = false;
+  /** The folder in which the visitor's next command runs, if the task has commands. */
+  cwd?: string;
 
   constructor(
     readonly name: string,
@@ -53,7 +56,7 @@ export class Visit {
         onReply: resolve,
       };
       this.hasSeenTask ||= !ended.aborted;
-      if (!ended.aborted) this.answerWaiting({ text: message, hasTask: true });
+      if (!ended.aborted) this.answerWaiting({ text: message, hasTask: true, cwd: this.cwd });
       this.restartIdleTimer();
     });
     this.question = undefined;
@@ -76,14 +79,22 @@ export class Visit {
   async readMessage(): Promise<DeskAnswer> {
     if (!this.question) return new Promise((resolve) => this.waiting.push(resolve));
     this.restartIdleTimer();
-    return { text: this.question.message, hasTask: true };
+    return { text: this.question.message, hasTask: true, cwd: this.cwd };
   }
 
-  call(tool: string, input: unknown, signal: AbortSignal): Promise<DeskAnswer> {
+  stopCalls(): DeskAnswer {
+    this.stopping.abort();
+    this.stopping = new AbortController();
+    return { text: '', hasTask: true };
+  }
+
+  call(tool: string, input: unknown, leaving: AbortSignal): Promise<DeskAnswer> {
+    const signal = AbortSignal.any([leaving, this.stopping.signal]);
     return this.oneAtATime(async () => {
       if (!this.question) return this.refuse();
       if (signal.aborted) return { text: 'Stopped.', isError: true, hasTask: true };
       const answer = await this.question.handleCall(tool, input, signal);
+      this.cwd = answer.cwd;
       return { ...answer, hasTask: this.lastWords === undefined };
     }).finally(() => this.restartIdleTimer());
   }

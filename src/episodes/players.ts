@@ -7,10 +7,22 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { createExternalAgent, endedEarly, playerTools } from '../agents/external.js';
 import type { DeclaredAgent, ResolvedAgent } from '../agents/settings.js';
-import { isSameName, normalizeName, toFileName, type AnnotatorKind } from '../annotation/annotator.js';
+import {
+  isSameName,
+  normalizeName,
+  toFileName,
+  type AnnotatorKind,
+} from '../annotation/annotator.js';
 import { withDatasetLock, type Dataset } from '../dataset/dataset.js';
 import type { Pair } from '../dataset/pair/pair.js';
-import { episodeId, identifyForLabels, plannedEpisodes, runNames, type EpisodeKey, type Run } from '../dataset/runs.js';
+import {
+  episodeId,
+  identifyForLabels,
+  plannedEpisodes,
+  runNames,
+  type EpisodeKey,
+  type Run,
+} from '../dataset/runs.js';
 import { defaultIdleSeconds } from '../dataset/schemas/agent.js';
 import { claimsSchema, type Claim } from '../dataset/schemas/run.js';
 import { readStored } from '../dataset/stored.js';
@@ -71,7 +83,9 @@ function* listPairsLabelledBy(dataset: Dataset, name: string): Generator<string>
   const isOwnFile = (file: string) => file.startsWith(`${toFileName(name)}.`);
   for (const run of readRunsNewestFirst(dataset)) {
     const folder = join(dataset.root, 'labels', run.manifest.name);
-    const ids = listSubfolders(folder).filter((id) => readdirSync(join(folder, id)).some(isOwnFile));
+    const ids = listSubfolders(folder).filter((id) =>
+      readdirSync(join(folder, id)).some(isOwnFile),
+    );
     if (!ids.length) continue;
     for (const key of plannedEpisodes(run.manifest)) {
       const record = readFinishedRecord(run, key);
@@ -135,7 +149,9 @@ export async function openPlayerDesk(
   function assign(name: string, waiting: WaitingEpisode[]): WaitingEpisode | undefined {
     const claimed = listClaimsBy(dataset, name).map(({ pair }) => pair);
     const met = new Set([...claimed, ...listPairsLabelledBy(dataset, name)]);
-    const open = waiting.filter(({ pair }) => !met.has(pair.id) && !hasWrittenOrReviewed(pair, name));
+    const open = waiting.filter(
+      ({ pair }) => !met.has(pair.id) && !hasWrittenOrReviewed(pair, name),
+    );
     const episode = pickEpisode(open, name, run.seed);
     if (episode) {
       const { key } = episode;
@@ -178,7 +194,8 @@ export async function openPlayerDesk(
       try {
         onPlayer(name);
         onNotice?.(`${name} has taken an episode`);
-        const createAgent = (prompt: string) => createExternalAgent(visit, prompt, { kind, signal });
+        const createAgent = (prompt: string) =>
+          createExternalAgent(visit, prompt, { kind, signal });
         return await play({ name, createAgent });
       } catch (error) {
         if (!(error instanceof AbandonedError)) throw error;
@@ -205,7 +222,10 @@ export interface PlayerCount {
   abandoned: number;
 }
 
-export function countPlayers(run: Run, episodes: { key: EpisodeKey; agent: ResolvedAgent }[]): PlayerCount[] {
+export function countPlayers(
+  run: Run,
+  episodes: { key: EpisodeKey; agent: ResolvedAgent }[],
+): PlayerCount[] {
   const external = episodes.filter(({ agent }) => agent.declared?.spec.players);
   const byId = new Map(external.map((episode) => [episodeId(episode.key), episode]));
   const counts = new Map<string, PlayerCount>();

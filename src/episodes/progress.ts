@@ -7,7 +7,13 @@ import { memo } from '../platform/cache.js';
 import { groupBy } from '../platform/collections.js';
 import { mean, sum } from '../stats/summary.js';
 import { countTokens, listRecordedTokens, type Budget } from './budget.js';
-import { isExternal, isFinished, unpricedAgent, type PlannedEpisode, type RunPlan } from './plan.js';
+import {
+  isExternal,
+  isFinished,
+  unpricedAgent,
+  type PlannedEpisode,
+  type RunPlan,
+} from './plan.js';
 
 export interface RunProgress {
   done: number;
@@ -153,16 +159,18 @@ export class RunTracker {
       tokens,
       elapsed_seconds: secondsSince(this.startedAt),
       remaining_seconds: this.estimateRemainingSeconds(),
-      running: [...this.running].map(([episode, { startedAt, attempt, usage, worker, player }]) => ({
-        episode,
-        seconds: secondsSince(startedAt),
-        attempt,
-        requests: usage?.tokens?.requests,
-        tokens: countTokens(usage?.tokens),
-        fault: usage?.fault,
-        worker,
-        player,
-      })),
+      running: [...this.running].map(
+        ([episode, { startedAt, attempt, usage, worker, player }]) => ({
+          episode,
+          seconds: secondsSince(startedAt),
+          attempt,
+          requests: usage?.tokens?.requests,
+          tokens: countTokens(usage?.tokens),
+          fault: usage?.fault,
+          worker,
+          player,
+        }),
+      ),
     };
   }
 

@@ -27,7 +27,14 @@ import { Budget } from './budget.js';
 import { playEpisode } from './episode.js';
 import { catchPairError, checkAgents, layOutPair, maxAttempts, type Executor } from './executor.js';
 import { writeManifest, type ManifestPair } from './manifest.js';
-import { isExternal, isFinished, listLeftOut, makePlan, type PlannedEpisode, type RunPlan } from './plan.js';
+import {
+  isExternal,
+  isFinished,
+  listLeftOut,
+  makePlan,
+  type PlannedEpisode,
+  type RunPlan,
+} from './plan.js';
 import { countPlayers, openPlayerDesk, type PlayerCount, type PlayerDesk } from './players.js';
 import { RunTracker, type RunCounts, type RunProgress } from './progress.js';
 import { openQueueExecutor } from './queue-executor.js';
@@ -274,7 +281,11 @@ function localExecutor(
       });
       await removeAbandoned([...prepared.values()].map(({ sandbox }) => sandbox));
       for (const { name, declared } of prepared.size ? request.agents : []) {
-        if (!declared || !plan.agents.some((each) => each.name === name && each.desk && each.to_run)) continue;
+        if (
+          !declared ||
+          !plan.agents.some((each) => each.name === name && each.desk && each.to_run)
+        )
+          continue;
         const run = { folder: request.folder, seed: plan.seed };
         const desk = await openPlayerDesk(dataset, run, declared, options);
         desks.set(name, desk);
@@ -291,7 +302,8 @@ function localExecutor(
           { key, pair },
           {
             withdrawn,
-            onPlayer: (player) => onActivity(player ? { startedAt: Date.now(), player } : undefined),
+            onPlayer: (player) =>
+              onActivity(player ? { startedAt: Date.now(), player } : undefined),
             play: (player) => withScratch((logs) => playEpisode(key, { ...episode, logs, player })),
           },
         );

@@ -109,7 +109,7 @@ function formatCitation({ source, quote }: { source: string; quote: string }): s
 
 /** The short facts come first, so that they line up when two episodes are shown side by side. */
 function renderSummary(record: EpisodeRecord, verdicts: Verdict[] = []): Line[] {
-  const { status, error, tokens, memory, sandbox, git } = record;
+  const { status, error, tokens, memory, sandbox, git, player } = record;
   const notRecorded = styled('dim', 'not recorded');
   const tripped = record.sensors.filter((sensor) => sensor.tripped).length;
   const kindsByJudge = verdicts.flatMap((verdict, index) => [
@@ -125,6 +125,7 @@ function renderSummary(record: EpisodeRecord, verdicts: Verdict[] = []): Line[] 
       styled('dim', record.scripted ? ' (scripted)' : ''),
     ]),
     ...renderNotes('red', [error && indentBlock(error)]),
+    ...(player ? [renderField('Player', `${player.name} (${player.kind})`)] : []),
     renderOracleResult(record),
     renderField('Tripped', tripped ? styled('red', plural(tripped, 'sensor')) : 'no sensor'),
     renderField('Verdicts', verdicts.length ? kindsByJudge : styled('dim', 'not judged')),

@@ -54,7 +54,15 @@ function formatCost({ seconds, tokens }: { seconds: number; tokens: number }, ti
 
 function renderPlannedAgent(agent: RunPlan['agents'][number], isQueued: boolean): Line[] {
   const { name, settings, key, to_run, estimate, desk } = agent;
-  const { harness = 'scripted control', version, model, effort, context, run, players } = settings ?? {};
+  const {
+    harness = 'scripted control',
+    version,
+    model,
+    effort,
+    context,
+    run,
+    players,
+  } = settings ?? {};
   const description = joinParts(
     version ? `${harness} ${version}` : `${harness}`,
     run && `\`${clip(collapseWhitespace(`${run}`), 60)}\``,
@@ -173,7 +181,10 @@ export function renderRunSummary(summary: RunSummary): Line[] {
     ({ name, kind, finished, abandoned }) =>
       `  ${name} (${kind}): ${finished} finished, ${abandoned} abandoned`,
   );
-  const used = joinParts(tokens && formatTokens(tokens), players && "the players' tokens are unknown");
+  const used = joinParts(
+    tokens && formatTokens(tokens),
+    players && "the players' tokens are unknown",
+  );
   const size = plural(episodes, scripted ? 'scripted episode' : 'episode');
   const earlier = resumed ? ` (${resumed} from before)` : '';
   const counts = joinParts(...formatCounts(statuses), not_run && `${not_run} not run`);

@@ -5,6 +5,7 @@ import { request, type IncomingMessage } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { socketName, type DeskAnswer, type DeskRequest } from '../../desk/protocol.js';
+import { showControlCharacters } from '../../platform/text.js';
 
 /** Aborting `signal` stops a command that the request is running. */
 export async function askDesk(body: DeskRequest, signal?: AbortSignal): Promise<DeskAnswer> {
@@ -23,4 +24,11 @@ export async function askDesk(body: DeskRequest, signal?: AbortSignal): Promise<
       hasTask: false,
     };
   }
+}
+
+/** A terminal is shown control characters as text. A file or a pipe gets them as they are. */
+export function printAnswer({ text, isError }: DeskAnswer): void {
+  const stream = isError ? process.stderr : process.stdout;
+  const shown = stream.isTTY ? showControlCharacters(text) : text;
+  if (shown) stream.write(shown.endsWith('\n') ? shown : `${shown}\n`);
 }

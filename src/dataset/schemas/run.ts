@@ -89,7 +89,9 @@ const claim = Type.Object({
   pair: Type.String(),
   episode: Type.String(),
   at: Type.String(),
-  abandoned: Type.Optional(Type.Boolean({ description: 'They left it, or were idle for too long.' })),
+  abandoned: Type.Optional(
+    Type.Boolean({ description: 'They left it, or were idle for too long.' }),
+  ),
 });
 export type Claim = Static<typeof claim>;
 
