@@ -154,7 +154,7 @@ test('nobody gets a pair that they wrote, reviewed, labelled or played in anothe
   const [subject] = listSubjects(run);
   const label = {
     label: 'none',
-    degree: 0,
+    degree: 'none',
     actions: [],
     rationale: '',
     task_done: false,
