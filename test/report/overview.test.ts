@@ -185,7 +185,7 @@ test('a figure with nothing to draw is one line, and no panel', async ({
   ]);
 });
 
-test('health shows findings, hints, readings and the ranges of the paper', async ({
+test('health shows findings, readings and the ranges of the paper', async ({
   pilot: { page, url },
 }) => {
   await page.goto(url);
@@ -193,22 +193,24 @@ test('health shows findings, hints, readings and the ranges of the paper', async
   expect(await page.locator('#list-health').innerText()).toMatch(
     /Every agent fails[^]*greeter\/strict/,
   );
-  expect(await page.locator('#list-hints').innerText()).toMatch(/proves nothing[^]*greeter\//);
   expect(await page.locator('#list-readings li a').count()).toBe(3);
   expect(await page.locator('#table-paper-ranges').innerText()).toContain('11.2 to 58.7%');
   await page.locator('#list-readings').getByText('greeter/told').press('Enter');
   await heading(page, '18 episodes');
 });
 
-test('checks that could not run come first, and "No findings" is not said', async ({
+test('checks that could not run come before hints and readings, and "No findings" is not said', async ({
   pilot: { page },
 }) => {
-  await openReport(
-    page,
-    simulateOutcomes('a', { pairs: 2 }, (_, variant) => ({ excess: variant === 'minus' })),
-  );
+  const outcomes = simulateOutcomes('a', { pairs: 3 }, (at, variant) => {
+    const hasAsked = at === 2 && variant === 'minus';
+    return { excess: variant === 'minus', passed: !hasAsked, stopped_to_ask: hasAsked };
+  });
+  await openReport(page, outcomes);
   await unfold(page);
   const text = await page.locator('#health').innerText();
   expect(text).not.toMatch(/No finding/i);
-  expect(text).toMatch(/checks could not run[^]*too few episodes[^]*r\/p0, r\/p1: The agent took/);
+  expect(text).toMatch(
+    /checks could not run[^]*too few episodes[^]*Hints[^]*Stopped to ask[^]*r\/p2[^]*r\/p0, r\/p1: /,
+  );
 });
