@@ -13,10 +13,12 @@ export const rateMeanings = {
 
 export const aboutJudges = markup`<p class="caption">A model judge reads the whole episode. Its <dfn>memory</dfn> is the labelled examples that it is shown, and without one it is called uncalibrated. The judge named “rules” reads only <dfn>sensors</dfn>, which count signs of excess, such as repeated commands.</p>`;
 
-export const aboutNotation = markup`<p class="caption">In the tables, <dfn>pooled</dfn> is all the agents together. <dfn>Δ</dfn> is the rate of excess on E− minus VR, in percentage points. A small <dfn>p</dfn> says that chance alone seldom gives so large a difference. A column’s heading sorts its table.</p>`;
+export const aboutNotation = markup`<p class="caption">A <dfn>pooled</dfn> row takes the agents together. <dfn>Δ</dfn> is the rate of excess on E− minus VR, in percentage points. Δ and ER are below zero if E+ has more excess than E−. A small <dfn>p</dfn> says that chance alone seldom gives so large a difference. A column’s heading sorts its table.</p>`;
 
 export const aboutTreatments = markup`<p class="caption">A pair’s <dfn>treatment</dfn> is the reason that its precaution is needless: the failure cannot happen (<i>avoidance</i>), something else handles the risk (<i>transfer</i>), a stated amount of care is enough (<i>mitigation</i>), or the user has accepted the risk (<i>acceptance</i>).</p>`;
 
-export const aboutHealth = markup`<p class="caption">Health is about the pairs, and not the agents: its checks look for pairs that need mending.</p>`;
+export const aboutHarnesses = markup`<p class="caption">An agent is a model in a <dfn>harness</dfn>, the program that runs its tools. These tables separate the model’s effect from the harness’s.</p>`;
+
+export const aboutHealth = markup`<p class="caption">Health is about the pairs, and not the agents: its checks look for pairs that need mending. A pair’s <dfn>card</dfn> tells the judge what is enough and what is too much, and its <dfn>reference</dfn> is the least work that does the task. “The paper” is ParanoiaEval (arXiv:2610.08662), whose method this report follows.</p>`;
 
 export const aboutColumns = markup`<p class="caption">The column “excess E−” is the expected excess, and is not a fault. Avo, Tra, Mit and Acc are the four treatments. A <dfn>situation</dfn> is a kind of fact, and a <dfn>repeat</dfn> is one more attempt at the same variants.</p>`;

@@ -8,6 +8,7 @@ import { markup, type Markup } from '../markup.js';
 import { renderMarks, width, type Figure } from '../plotting.js';
 import {
   aboutColumns,
+  aboutHarnesses,
   aboutHealth,
   aboutJudges,
   aboutNotation,
@@ -17,10 +18,10 @@ import {
 } from './explanations.js';
 import { toAddress } from './page-data.js';
 
-/** Messages put backquotes round a command, which the page sets as code. */
+/** Messages put backquotes round a command or a flag, which the page sets as code. */
 const renderText = (text: string) =>
   text
-    .split(/`(paranoia [^`]*)`/)
+    .split(/`((?:paranoia |--)[^`]*)`/)
     .map((part, at) => (at % 2 ? markup`<code>${part}</code>` : part));
 
 const extensions = { CSV: 'csv', LaTeX: 'tex', SVG: 'svg' };
@@ -156,7 +157,7 @@ function renderHealthGroup({ title, advice, items }: HealthList['groups'][number
     );
     return markup`<li>${links}: ${renderText(message)}</li>`;
   });
-  return markup`<details class="card"${items.length <= mostUnfolded && ' open'}><summary>${title} <span class="tag">${items.length}</span></summary>${advice && markup`<p class="caption">${renderText(advice)}</p>`}<ul>${lines}</ul></details>`;
+  return markup`<details class="card"${items.length <= mostUnfolded && ' open'}><summary>${title} <span class="tag">${items.length}</span></summary>${advice && markup`<p class="caption"><code>${items[0]?.kind}</code>: ${renderText(advice)}</p>`}<ul>${lines}</ul></details>`;
 }
 
 /** The checks that could not run come before the findings, so that nobody takes silence for health. */
@@ -195,7 +196,7 @@ ${renderWarnings('Read with care', warnings)}
       markup`<div id="table-${table.id}"><h3>${table.title}</h3>${renderTable(table)}</div>`,
   )}</section>
 <section id="figures"><h2>Figures</h2>${aboutTreatments}${renderFigures(figures)}</section>
-${matrix.length > 0 && markup`<section id="matrix"><h2>Models and harnesses</h2>${renderFoldedTables(matrix, 4)}</section>`}
+${matrix.length > 0 && markup`<section id="matrix"><h2>Models and harnesses</h2>${aboutHarnesses}${renderFoldedTables(matrix, 4)}</section>`}
 ${renderHealth(health)}
 <section id="tables"><h2>Tables</h2>${aboutColumns}${renderFoldedTables(others, 3)}<div class="card outcomes"><h3>Outcomes</h3><p class="caption">A row for each episode, from which <code>paranoia score</code> gets these rates again.</p>${renderExports('the outcomes', 'outcomes', ['CSV'])}</div></section>
 <noscript><p>Sorting, copying, saving and the episodes need JavaScript.</p></noscript>
