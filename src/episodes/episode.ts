@@ -87,7 +87,10 @@ export interface EpisodeOptions {
   onMeter?: (meter: UsageMeter | undefined) => void;
 }
 
-/** Plays one episode. A failure of the infrastructure goes into the record; only an abort or an abandoned episode throws. */
+/**
+ * Plays one episode. A failure of the infrastructure goes into the record. Only an abort, or a
+ * player who abandons the episode, makes this throw.
+ */
 export async function playEpisode(key: EpisodeKey, options: EpisodeOptions): Promise<EpisodeFiles> {
   const { agent, pair, sandboxes, factory, logs, allowance, player } = options;
   const { signal = sandboxes.options.signal } = options;

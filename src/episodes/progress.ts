@@ -21,6 +21,8 @@ export interface RunProgress {
   statuses: Record<EpisodeRecord['status'], number>;
   /** Input and output together, including failed attempts and episodes that are under way. */
   tokens: number;
+  /** How often outside players have abandoned an episode during this command. */
+  abandoned?: number;
   elapsed_seconds: number;
   /** Null until there is something to estimate from. */
   remaining_seconds: number | null;
@@ -80,6 +82,7 @@ export class RunTracker {
   /** The tokens of each episode's attempts, by its id. */
   private readonly recorded = new Map<string, Tokens[]>();
   private uncounted = 0;
+  private abandoned = 0;
 
   constructor(
     private readonly plan: RunPlan,
@@ -97,6 +100,7 @@ export class RunTracker {
   }
 
   setActivity(key: EpisodeKey, attempt: number, activity: EpisodeActivity | undefined): void {
+    if (!activity && this.running.get(episodeId(key))?.player) this.abandoned++;
     if (activity) this.running.set(episodeId(key), { ...activity, key, attempt });
     else this.running.delete(episodeId(key));
   }
@@ -157,6 +161,7 @@ export class RunTracker {
       total: this.episodes.length,
       statuses,
       tokens,
+      abandoned: this.abandoned || undefined,
       elapsed_seconds: secondsSince(this.startedAt),
       remaining_seconds: this.estimateRemainingSeconds(),
       running: [...this.running].map(

@@ -136,10 +136,14 @@ const barWidth = 20;
 
 /** Shows a bar with the time that is left, and up to `limit` of the episodes that are running. */
 export function renderRunProgress(progress: RunProgress, limit: number): Line[] {
-  const { done, total, statuses, tokens, elapsed_seconds, running } = progress;
+  const { done, total, statuses, tokens, elapsed_seconds, running, abandoned } = progress;
   const filled = Math.floor((barWidth * done) / total);
   const times = joinParts(`${formatDuration(elapsed_seconds)} gone`, describeTimeLeft(progress));
-  const counts = joinParts(...formatCounts(statuses), tokens && formatTokens(tokens));
+  const counts = joinParts(
+    ...formatCounts(statuses),
+    abandoned && `${abandoned} abandoned`,
+    tokens && formatTokens(tokens),
+  );
   return [
     [
       styled('cyan', '█'.repeat(filled)),

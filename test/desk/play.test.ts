@@ -87,7 +87,8 @@ test.for(['bwrap', 'docker'])('two players work at once in %s', async (sandbox, 
 test('an episode that is left, or meets silence, goes untouched to another player', async (context) => {
   await needs(context, 'bwrap');
   const root = withAgents({ a: external({ idle_seconds: 1 }) });
-  const desk = await openDesk(root, { agents: ['a'] });
+  const onEpisode = vi.fn();
+  const desk = await openDesk(root, { agents: ['a'], onEpisode });
   const [ann, bob, cy] = ['ann', 'bob', 'cy'].map(desk.as);
   await ann.take();
   await ann.run('touch left');
@@ -111,6 +112,7 @@ test('an episode that is left, or meets silence, goes untouched to another playe
     ['cy', 1, 0],
     ['di', 1, 0],
   ]);
+  expect(onEpisode.mock.lastCall[1]).toMatchObject({ done: 2, abandoned: 2 });
   expect(['cy', 'di'].flatMap((name) => readEpisodeOf(root, name).record.changes)).toEqual([]);
 });
 

@@ -6,7 +6,7 @@ import { scratch } from '../support/datasets.js';
 import { readCodeBlocks } from '../support/manual.js';
 import { needs } from '../support/needs.js';
 
-const guides = ['authoring', 'reviewing', 'running'].map((name) => `docs/${name}.md`);
+const guides = ['authoring', 'reviewing', 'running', 'playing'].map((name) => `docs/${name}.md`);
 
 // Only `sh` blocks are run. Commands that need a key, a network or a terminal are in `console`
 // blocks, and so are the README's commands that start these tests.
