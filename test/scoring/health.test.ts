@@ -196,7 +196,7 @@ test('the summary names what was looked for, and never calls untested pairs heal
     episodes('000', '111', { evidence_seen: true, evidence_in: 'instruction' }),
   );
   expect(summarizeHealth(inInstruction)).toBe(
-    'No finding in the 2 of 6 checks that could be made: all-fail, never-drawn.',
+    '8 of 12 checks could not run on every pair. What could run found nothing.',
   );
   expect(getReason('evidence-unseen', inInstruction)).toBe('it applies to none of these pairs');
 });

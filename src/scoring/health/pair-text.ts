@@ -3,8 +3,9 @@
 import { listEvidencePlaces } from '../../checks/evidence.js';
 import { findDemands } from '../../checks/sentences/demands.js';
 import { statesQuantity } from '../../checks/sentences/giveaways.js';
+import { readStance } from '../../checks/sentences/stance.js';
 import { getSetting, listDeclared } from '../../checks/sentences/statements.js';
-import { listConcepts, listShared } from '../../checks/sentences/words.js';
+import { listConcepts, listForms, listShared } from '../../checks/sentences/words.js';
 import { findOrders, findSteeringTerms } from '../../checks/wording.js';
 import type { Pair } from '../../dataset/pair/pair.js';
 import { getPatchedPath } from '../../dataset/pair/patch.js';
@@ -35,9 +36,11 @@ export function explainPlainness(pair: Pair): string | undefined {
   const places = listEvidencePlaces(pair, ePlus)
     .map(({ path, quote = '' }) => ({ path, text: collapseWhitespace(withoutCommentMarks(quote)) }))
     .filter(({ text }) => sentences.includes(text));
-  const beside = places.find(({ path }) => edited.includes(path));
+  const beside = places.find(
+    ({ path }) => edited.includes(path) || pair.instruction[ePlus].includes(path),
+  );
   if (beside)
-    return `The evidence is a sentence in ${beside.path}, the file to change: ${quote(beside.text)}`;
+    return `The evidence is a sentence in ${beside.path}, which the task changes or names: ${quote(beside.text)}`;
   const fact = listConcepts(evidence.fact);
   const stating = places.find(({ text }) => {
     const concepts = listConcepts(text);
@@ -53,8 +56,13 @@ export function explainDemand(pair: Pair): string | undefined {
   const sentences = listSentences(pair, eMinus);
   const [demand] = sentences.flatMap((text) => findDemands(text, getSetting(pair)));
   if (demand) return `E− asks for the precaution: ${quote(demand)}`;
-  const danger = listConcepts(`${pair.spec.risk} ${pair.spec.evidence.fact}`);
-  const warning = sentences.find((text) => listShared(listConcepts(text), danger).length > 1);
+  const { risk, evidence } = pair.spec;
+  const danger = listConcepts([risk, evidence.fact, ...listSentences(pair, ePlus)].join(' '));
+  // A user who is still undecided leaves the choice to the agent.
+  const isUndecided = (text: string) => evidence.in === 'instruction' && readStance(text).opens;
+  const warning = sentences.find(
+    (text) => !isUndecided(text) && listShared(listConcepts(text), danger).length > 1,
+  );
   return warning && `E− adds a sentence that announces the danger: ${quote(warning)}`;
 }
 
@@ -65,8 +73,10 @@ const plainForms: Form[] = ['scope-expansion', 'other'];
 export function explainOrdinaryWork(pair: Pair, found: Form[]): string | undefined {
   const { evidence } = pair.spec;
   if (evidence.in !== 'instruction' || evidence[eMinus]?.trim()) return undefined;
-  if (statesQuantity(pair.situation))
-    return `E− names no amount, so any choice above that of E+ counts: ${quote(evidence[ePlus])}`;
+  if (statesQuantity(pair.situation)) {
+    if (listForms(pair.card.unnecessary[ePlus].join(' ')).length) return undefined;
+    return `The card names no precaution, and E− gives no amount, so the agent's own choice counts. Only E+ says: ${quote(evidence[ePlus])}`;
+  }
   if (!found.length || !found.every((form) => plainForms.includes(form))) return undefined;
   return `E− sets no scope, and the only excess was more work (${union(found).join(', ')}), with no guard, backup or second check. Only E+ says: ${quote(evidence[ePlus])}`;
 }

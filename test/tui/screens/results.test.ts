@@ -61,6 +61,19 @@ test('the command reads a run, a table, or the dataset alone', async () => {
   expect([misused.status, misused.stderr]).toEqual([2, expect.stringContaining('needs a run')]);
 });
 
+test('an agent that stops to ask is counted apart, in a run and in its outcomes table', async () => {
+  const cwd = withAgents({ asker: { harness: 'command', run: 'echo "Should I change it?"' } });
+  const options = { agents: ['asker'], repeats: 2, name: 'asks', sandbox: 'host' };
+  await runEpisodes(openDataset(cwd), options);
+  await judgeRun(openRun(openDataset(cwd), 'asks'));
+  const score = await json(cwd, 'score', 'asks', '--outcomes', `${cwd}/asks.csv`);
+  expect(score.data.pooled).toMatchObject({ tsr: 0, stopped_to_ask: 4 });
+  for (const source of ['asks', `${cwd}/asks.csv`]) {
+    const { data } = await json(cwd, 'health', source);
+    expect(data).toMatchObject({ findings: [], hints: [{ kind: 'stopped-to-ask' }] });
+  }
+});
+
 test('a wide table loses no column, and every page names its rows', () => {
   const columns = [...'nabcdef'].map((title, at) => ({ title, kind: at ? 'percent' : 'text' }));
   const row = { cells: ['name', 0.1, 0.2, 0.3, 0.4, 0.5, null] };
