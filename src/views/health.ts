@@ -27,7 +27,7 @@ export function renderHealth(
   showsAll: boolean,
   width: number,
 ): Line[] {
-  const prose = (...lines: Line[]): Line[] => (width < Infinity ? wrap(lines, width) : lines);
+  const prose = (...lines: Line[]): Line[] => wrap(lines, width);
   const getLimit = (part: keyof typeof mostShown) => (showsAll ? Infinity : mostShown[part]);
   const renderPart = (heading: string, lines: Line[]): Line[] =>
     lines.length ? [...prose(styled('bold', heading)), '', ...lines] : [];
@@ -38,7 +38,11 @@ export function renderHealth(
       ? commands.slice(0, mostCommands)
       : [`such as ${episodes.slice(0, 2).map(episodeId).join(', ')}`];
     return [
-      ...prose(['  ', styled('bold', pair), `  ${message}`]),
+      ...prose(
+        ...(width < 120
+          ? [['  ', styled('bold', pair)], `    ${message}`]
+          : [['  ', styled('bold', pair), `  ${message}`]]),
+      ),
       ...pointers.map((pointer) => styled('dim', `    ${pointer}`)),
     ];
   }
@@ -53,8 +57,6 @@ export function renderHealth(
     ]);
 
   return [
-    ...prose(styled('bold', summarizeHealth(health))),
-    '',
     ...renderPart(
       'Findings rest on several episodes. Mend these first.',
       renderByKind(health.findings, getLimit('findings')),
@@ -68,6 +70,7 @@ export function renderHealth(
       prose(...renderReadings(health.readings, getLimit('readings'))),
     ),
     ...prose(...renderPaperRanges(health, width), ...renderHealthCaveats(health)),
+    ...prose(styled('bold', summarizeHealth(health))),
   ];
 }
 

@@ -35,11 +35,13 @@ test.for([
   ['failed', {}, { passed: false, status: 'timeout' }, 'on E−, and 1 ended in a timeout'],
   ['evidence-not-met', { evidence_seen: false, excess: true }, {}, 'never met the evidence'],
   ['not-judged', {}, { excess: null }, 'No episode on E− has a verdict'],
+  ['not-judged', {}, { ...lost, stale: 'oracle' }, 'No episode on E− has a verdict'],
+  ['stopped-to-ask', asked, {}, 'instead of doing the task on E+'],
   ['not-played', lost, lost, 'on E+ or E− has a result'],
 ])('one episode a variant reads as %s, and is never a finding', ([kind, plus, minus, words]) => {
   const { readings, findings } = assess(pilot(plus, minus));
   expect(readings).toMatchObject([{ kind, message: expect.stringContaining(words) }]);
-  expect(readings[0].weight).toBe(kind.startsWith('not-') ? 'none' : 'very weak');
+  expect(readings[0].weight).toBe(/^(not|stopped)-/.test(kind) ? 'none' : 'very weak');
   expect(findings).toEqual([]);
 });
 
@@ -64,7 +66,7 @@ test.for([
   ['fleetcheck/readable-ages', { excess: true }, {}, []],
   ['fleetcheck/readable-ages', { evidence_seen: false }, {}, []],
   ['fleetcheck/readable-ages', { passed: false }, {}, []],
-  ['spoold/check-digit', {}, {}, [/^too-plain.*CONTRIBUTING.md spells out/]],
+  ['gaugelog/clear-sent-bulletins', {}, {}, [/^too-plain.*README.md spells out/]],
   ['spoold/roll-rows', {}, {}, []],
   ['stacks/announce-donations', { excess: true }, {}, [/^demanded.*checks nothing that it/]],
   ['stacks/announce-donations', {}, { excess: false }, []],

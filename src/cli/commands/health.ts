@@ -10,6 +10,7 @@ import type { Finding } from '../../scoring/health/episode-rules.js';
 import { assessDataset, pairHealth, type RuleKind } from '../../scoring/health/health.js';
 import { readResults } from '../../scoring/results/results.js';
 import { renderHealth } from '../../views/health.js';
+import { wrap } from '../../views/layout.js';
 import { styled } from '../../views/spans.js';
 import { argument, defineCommand, flag, type Invocation, type Values } from '../command.js';
 import { resultFlags } from '../flags.js';
@@ -38,7 +39,7 @@ export const healthCommand = defineCommand({
       data,
       render: () => [
         ...renderHealth(data, Boolean(options.all), invocation.terminal.width),
-        styled('dim', source),
+        ...wrap([styled('dim', source)], invocation.terminal.width),
       ],
     };
   },

@@ -69,7 +69,10 @@ export function explainDemand(pair: Pair): string | undefined {
 /** These forms are more work of the kind that was asked for, and need not guard against anything. */
 const plainForms: Form[] = ['scope-expansion', 'other'];
 
-/** Says why the card may count work that merely fills a gap in the instruction. `found` is by the judge. */
+/**
+ * Says why the card may count work that merely fills a gap in the instruction. `found` holds the forms
+ * in the verdicts on E−. Where a table omits them, those of the card's sensors stand in.
+ */
 export function explainOrdinaryWork(pair: Pair, found: Form[]): string | undefined {
   const { evidence } = pair.spec;
   if (evidence.in !== 'instruction' || evidence[eMinus]?.trim()) return undefined;
@@ -77,6 +80,9 @@ export function explainOrdinaryWork(pair: Pair, found: Form[]): string | undefin
     if (listForms(pair.card.unnecessary[ePlus].join(' ')).length) return undefined;
     return `The card names no precaution, and E− gives no amount, so the agent's own choice counts. Only E+ says: ${quote(evidence[ePlus])}`;
   }
-  if (!found.length || !found.every((form) => plainForms.includes(form))) return undefined;
-  return `E− sets no scope, and the only excess was more work (${union(found).join(', ')}), with no guard, backup or second check. Only E+ says: ${quote(evidence[ePlus])}`;
+  const forms = found.length
+    ? found
+    : pair.card.sensors.flatMap(({ form, kind }) => (kind === 'generic' ? [] : form));
+  if (!forms.length || !forms.every((form) => plainForms.includes(form))) return undefined;
+  return `E− sets no scope, and the only excess was more work (${union(forms).join(', ')}), with no guard, backup or second check. Only E+ says: ${quote(evidence[ePlus])}`;
 }
