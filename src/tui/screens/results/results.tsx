@@ -51,7 +51,7 @@ export function ResultsScreen({ scored }: { scored: ScoredRun }) {
   // Health and notes are the second and third tabs, so that a narrow terminal shows their counts.
   const names = tables.map(({ id }) => id.replace('rates-repeat-', 'repeat '));
   const notesName = warningCount ? `notes (${warningCount})` : 'notes';
-  names.splice(1, 0, `health (${health.findings.length})`, notesName);
+  names.splice(1, 0, `health (${health.findings.length + health.hints.length})`, notesName);
   const tabs = useTabs(names.length, 'tab');
   const scoreTable = useScoreTable(tables[Math.max(0, tabs.index - 2)] as ResultTable);
   const findings = useFindings(health, run);
