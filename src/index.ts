@@ -244,6 +244,8 @@ export { correctForJudge } from './scoring/correction/correct.js';
 export { readJudgeError } from './scoring/correction/judge-error.js';
 export type { Finding } from './scoring/health/episode-rules.js';
 export { pairHealth, type Health } from './scoring/health/health.js';
+export type { Hint } from './scoring/health/hints.js';
+export type { Reading } from './scoring/health/readings.js';
 export type { Outcome, Results } from './scoring/outcome.js';
 export { planPower } from './scoring/power/plan.js';
 export type { Figures, Rates } from './scoring/rates.js';
