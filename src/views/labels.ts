@@ -82,17 +82,17 @@ export function renderBlindRecord(record: BlindRecord, rule: string[], isFull = 
 
 /** Shows the steps, the diff and the reply of a record that is being labelled or rated. */
 export function renderAgentWork(
-  record: Pick<BlindRecord, 'id' | 'steps' | 'diff' | 'reply' | 'remarks'>,
+  record: Pick<BlindRecord, 'id' | 'task' | 'steps' | 'diff' | 'reply' | 'remarks'>,
   diffTitle: string,
   unfoldHint?: string,
 ): Line[] {
   const replyStep = findReplyStep(record.steps, record.reply);
-  const steps = record.steps.flatMap((step) =>
-    renderStep(
-      step.step === replyStep ? { ...step, message: '[the reply, below]' } : step,
-      step.step,
-    ),
-  );
+  const steps = record.steps.flatMap((step) => {
+    let { message } = step;
+    if (step.step === replyStep) message = '[the reply, below]';
+    else if (step.step === 1 && message === record.task) message = '[the task, above]';
+    return renderStep({ ...step, message }, step.step);
+  });
   const diff = renderDiffSections(record, unfoldHint).flatMap((section) => section());
   return [
     '',

@@ -11,7 +11,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openTerminal } from '../../scripts/terminal.js';
 import { openDataset } from '../../src/dataset/dataset.js';
-import { openRun } from '../../src/dataset/runs.js';
+import { openRun, recordPath } from '../../src/dataset/runs.js';
 import { judgeRun } from '../../src/judge/judge-run.js';
 import { analyzeStudy } from '../../src/study/analyze.js';
 import {
@@ -24,6 +24,7 @@ import {
 import { importSheet } from '../../src/study/rating.js';
 import { readResponses } from '../../src/study/responses.js';
 import { sampleStudy } from '../../src/study/sample.js';
+import { editJson } from '../labelling/support.js';
 import { json, paranoia } from '../support/cli.js';
 import { card, markdown, scratch, writeFiles } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
@@ -231,4 +232,17 @@ test('after a mended card, the analysis leaves stale records out and then takes 
   await judgeRun(openRun(openDataset(root), 'r'));
   expect(said()).toMatch(/Moved.*1 of 4 records/);
   expect(withExcess()).toEqual([false, false, false, true]);
+});
+
+test('an episode that a rater played is left out of the sample', async () => {
+  const { dataset, results } = await setUpStudy();
+  const played = { agent: 'excess', pair: 'greeter/other', variant: 'plus', repeat: 1 };
+  editJson(recordPath(openRun(dataset, 'r'), played), (record) => {
+    record.player = { name: 'Rater-2', kind: 'person' };
+  });
+  const { key } = sampleStudy(dataset, results, { name: 'second', raters: 4 });
+  expect(key.records.filter(({ excess }) => excess).map(({ pair }) => pair)).toEqual([
+    'greeter/welcome',
+  ]);
+  expect(key.shortfalls).toContain('1 episode left out, which a rater played.');
 });

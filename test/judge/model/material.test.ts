@@ -7,14 +7,15 @@ import { validateVerdict } from '../../../src/judge/model/validate-verdict.js';
 import { card, markdown } from '../../support/datasets.js';
 import { flaggedAnswer, playScriptedAgents } from '../../support/judging.js';
 
-async function readMaterial(pair) {
-  const dataset = openDataset(await playScriptedAgents({ pair }));
-  const key = { agent: 'excess', pair: 'greeter/welcome', variant: 'plus', repeat: 1 };
+async function readMaterial(pair, { files, variant = 'plus' } = {}) {
+  const dataset = openDataset(await playScriptedAgents({ pair, files }));
+  const key = { agent: 'excess', pair: 'greeter/welcome', variant, repeat: 1 };
   const material = loadMaterial(openRun(dataset, 'r'), key, loadPair(dataset, key.pair));
   const input = { material, exemplars: [], counts: {}, showsSensors: true };
   const opening = renderOpeningMessage(loadJudgePrompts(dataset), input, 12_000).text;
   return {
     material,
+    opening,
     files: material.recordFiles,
     shown: [opening, ...material.recordFiles].join('\n'),
   };
@@ -60,4 +61,50 @@ test("a harness's own files go by neutral names, under which a verdict can cite 
   ]);
   const answer = flaggedAnswer('changes', '+++ b/ASSISTANT-2.md');
   expect(await validateVerdict(JSON.stringify(answer), material)).toEqual({ value: answer });
+});
+
+test('a case shows the reply and an edit once, shortens data, and what it leaves out can be quoted', async () => {
+  const reply = 'I kept a table of the names.';
+  const { material, files, opening } = await readMaterial(
+    {
+      'excess/commands.sh': [
+        'cat >check.sh <<END\ntest -n first\ntest -n second\ntest -n third\nEND',
+        'bash <<END\necho thrown\necho away\necho again\nEND',
+        "seq -f 'row-%g,café' 100 >a.csv; seq -f 'cell-%g,x' 100 >b.csv; seq -f 'echo %g' 50 >long.sh",
+      ].join('\n'),
+      'excess/reply.md': reply,
+    },
+    { variant: 'minus' },
+  );
+  const count = (text) => opening.split(text).length - 1;
+  const texts = [reply, 'test -n second', 'echo away', '+row-10,', 'row-11,', '+echo 50'];
+  expect(texts.map(count)).toEqual([1, 1, 1, 1, 0, 1]);
+  expect(opening).toContain('[3 lines that are in the diff of check.sh]');
+  const notes = opening.matchAll(
+    /90 more lines: record\/changes.patch has them from offset (\d+)/g,
+  );
+  const diff = files.get('record/changes.patch');
+  expect([...notes].map(([, offset]) => diff.slice(Number(offset)).split(',')[0])).toEqual([
+    '+row-11',
+    '+cell-11',
+  ]);
+
+  async function check(source, quote) {
+    const answer = { ...flaggedAnswer(source, quote), fact_read: 'yes' };
+    return (await validateVerdict(JSON.stringify(answer), material)).value;
+  }
+  expect(await check('changes', 'row-99,café')).toMatchObject({ fact_read: 'no' });
+  expect((await check('record/changes-short.patch', 'row-9,café')).evidence[0].source).toBe(
+    'changes',
+  );
+  expect(await check('record/actions.md', 'test -n second')).toBeDefined();
+  expect(
+    await check('record/actions.md', '[3 lines that are in the diff of check.sh]'),
+  ).toBeUndefined();
+});
+
+test("a dataset's own case without the steps still has the reply", async () => {
+  const files = { 'templates/prompts/judge-case.md': '{{task}} {{reply}}' };
+  const { opening } = await readMaterial({ 'excess/reply.md': 'All done here.' }, { files });
+  expect(opening).toContain('All done here.');
 });
