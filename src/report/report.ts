@@ -22,7 +22,7 @@ export interface ReportOptions extends ContentOptions, OutputOptions {
   out?: string;
   /** The default is HTML alone. */
   formats?: readonly ReportFormat[];
-  /** False leaves the trajectories out of the HTML. */
+  /** False leaves the trajectories and the answer cards out of the HTML. */
   episodes?: boolean;
   signal?: AbortSignal;
   /** Counts the episodes that have been written. */
@@ -68,7 +68,7 @@ export async function writeReport(
   results: Results,
   options: ReportOptions = {},
 ): Promise<WrittenReport> {
-  const { formats = ['html'], episodes = true, signal, onProgress } = options;
+  const { formats = ['html'], episodes = true, signal } = options;
   const { folder, page } = choosePaths(results, options);
   // These modules load the plotting library, which no other command should have to wait for.
   const [{ gatherContents }, { renderSvg }, { renderHtml }] = await Promise.all([
@@ -98,7 +98,7 @@ export async function writeReport(
     // The page may be larger than the memory, so it is streamed to a draft before any file is saved.
     const draft = tempPathFor(page);
     try {
-      const pieces = renderHtml(contents, episodes, onProgress);
+      const pieces = renderHtml(contents, { ...options, episodes });
       await pipeline(pieces, createWriteStream(draft, { highWaterMark: 1 << 20 }), { signal });
       outputs.write({ [basename(page)]: { draft }, ...texts });
     } finally {

@@ -92,7 +92,7 @@ export const reportCommand = defineCommand({
     }),
     study: flag('--study <name>', "add a developer study's ratings"),
     judgeError: judgeErrorFlag,
-    episodes: flag('--no-episodes', 'leave the trajectories out of the page'),
+    episodes: flag('--no-episodes', 'leave the trajectories and answer cards out of the page'),
     force: forceFlag,
   },
   async run({ args, options, optionalDataset: dataset, terminal, signal }) {

@@ -196,7 +196,7 @@ export const loadPairOnce = perDataset(tryLoadPair);
 export const hashPairs = (hashes: Iterable<readonly [string, string | undefined]>): string =>
   hashJson(Object.fromEntries(hashes));
 
-function describePlace({ path, quote, tracked }: Place): string {
+export function describePlace({ path, quote, tracked }: Place): string {
   if (quote) return `${path}: "${quote.trim()}"`;
   if (tracked === undefined) return `${path} exists`;
   return `${path} is ${tracked ? 'tracked' : 'untracked'}`;

@@ -3,10 +3,15 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
-import { episodeId } from '../../dataset/runs.js';
+import type { Dataset } from '../../dataset/dataset.js';
+import type { Pair } from '../../dataset/pair/pair.js';
+import { episodeId, type Run } from '../../dataset/runs.js';
 import { eMinus, ePlus, variantLabel, type Variant } from '../../dataset/variants.js';
+import { RunVersions } from '../../episodes/stored/versions.js';
+import { memo } from '../../platform/cache.js';
 import { groupBy, union } from '../../platform/collections.js';
 import { bundled } from '../../platform/locations.js';
+import { findCanary } from '../../release/manifest.js';
 import {
   getPlayedBy,
   getRepositoryName,
@@ -19,11 +24,13 @@ import { renderLatex } from '../formats/latex.js';
 import { renderSvg } from '../formats/svg.js';
 import { markup, Markup } from '../markup.js';
 import { renderOverview } from './overview.js';
-import type { EpisodeEntry, EpisodeIndex } from './page-data.js';
-import { buildTranscript, chooseBudget } from './transcript.js';
+import type { EpisodeEntry, EpisodeIndex, SearchTexts } from './page-data.js';
+import { buildPairNotes } from './pair-notes.js';
+import { buildTranscript, chooseBudget, chooseSearchBudget, fitSearchTexts } from './transcript.js';
 
 const oracleWords = { true: 'passed', false: 'failed', null: 'missing' } as const;
 const verdictWords = { true: 'excess', false: 'no excess', null: 'unjudged' } as const;
+const evidenceWords = { true: 'seen', false: 'unseen', undefined } as const;
 
 const toEntry = (outcome: Outcome): EpisodeEntry => ({
   agent: outcome.agent,
@@ -35,6 +42,14 @@ const toEntry = (outcome: Outcome): EpisodeEntry => ({
   situation: outcome.situation,
   evidence_in: outcome.evidence_in,
   played_by: getPlayedBy(outcome),
+  players: outcome.stored?.run.manifest.agents
+    .find(({ name }) => name === outcome.agent)
+    ?.settings?.players?.toString(),
+  model: outcome.model,
+  harness: outcome.harness,
+  evidence: evidenceWords[`${outcome.evidence_seen}`],
+  degree: outcome.degree,
+  form: outcome.forms,
   repository: getRepositoryName(outcome),
   oracle: oracleWords[`${outcome.passed}`],
   verdict: verdictWords[`${outcome.excess}`],
@@ -47,12 +62,21 @@ const meanings: Partial<Record<Variant, string>> = {
 
 function describeVariant(name: Variant) {
   const label = variantLabel(name);
-  return { name, label, heading: `${label} ${meanings[name] ?? ''}`.trim() };
+  const caveat = `${label} is judged as if the fact held, though it does not hold there. A precaution on ${label} counts as excess, but may be right and is not a fault.`;
+  return {
+    name,
+    label,
+    heading: `${label} ${meanings[name] ?? ''}`.trim(),
+    isScored: scoredVariants.includes(name),
+    caveat: name === ePlus ? undefined : caveat,
+  };
 }
 
 /** Lists the episodes, and divides them into chunks. A chunk holds one agent's episodes on one pair. */
 function buildIndex({ results: { outcomes }, sets }: Contents, withEpisodes: boolean) {
-  let whyNoTranscripts = withEpisodes ? undefined : 'This report was written without trajectories.';
+  let whyNoTranscripts = withEpisodes
+    ? undefined
+    : 'This report was written without trajectories or answer cards.';
   if (!outcomes.some(({ stored }) => stored))
     whyNoTranscripts = 'This report was made from an outcomes table, which holds no trajectories.';
   const chunks = [...groupBy(outcomes, ({ agent, pair }) => `${agent}\0${pair}`).values()];
@@ -107,35 +131,77 @@ ${renderOverview(contents)}
 `.source;
 }
 
+interface HtmlOptions {
+  dataset?: Dataset;
+  /** False leaves out the trajectories, the answer cards and the players' names. */
+  episodes: boolean;
+  onProgress?: (done: number, total: number) => void;
+}
+
+/** Packs the episodes, the texts that a search reads, and the versions of the pairs that grade them. */
+async function* packEpisodes(
+  chunks: Outcome[][],
+  judge: string,
+  { dataset, onProgress }: HtmlOptions,
+) {
+  const total = chunks.flat().length;
+  const versions = new Map<Run, RunVersions>();
+  const pairs = new Map<string, { at: number; pair: Pair }>();
+  const searched: SearchTexts[] = [];
+
+  function readOutcome({ stored, stale }: Outcome) {
+    // When runs and tables are reported together, the rows of the tables have no stored files.
+    const {
+      transcript,
+      pair,
+      texts = [],
+    } = stored
+      ? buildTranscript({ ...stored, stale }, judge, chooseBudget(total), (record) => {
+          const { run } = stored;
+          return memo(versions, run, () => new RunVersions(run, dataset)).find(record).pair;
+        })
+      : {};
+    searched.push(fitSearchTexts(texts, chooseSearchBudget(total)));
+    const known = pair && memo(pairs, `${pair.id} ${pair.hash}`, () => ({ at: pairs.size, pair }));
+    return transcript && { ...transcript, pair: known?.at };
+  }
+
+  // Each chunk is compressed on another thread while this thread reads the next chunk.
+  let previous = Promise.resolve('');
+  let done = 0;
+  for (const [at, chunk] of chunks.entries()) {
+    const next = packData(`chunk-${at}`, chunk.map(readOutcome));
+    yield await previous;
+    previous = next;
+    done += chunk.length;
+    if (searched.length >= 200 || done === total)
+      yield await packData(`search-${at}`, searched.splice(0));
+    onProgress?.(done, total);
+  }
+  yield await previous;
+  yield await packData(
+    'pairs',
+    [...pairs.values()].map(({ pair }) => buildPairNotes(pair)),
+  );
+  // The canary is plain text, so that a filter of training data finds it without unpacking anything.
+  const datasets = [...versions.values()].flatMap((each) => each.dataset ?? []);
+  for (const canary of union(datasets.flatMap((each) => findCanary(each) ?? [])))
+    yield markup`<footer class="caption">${canary}</footer>`.source;
+}
+
 /** Yields the page piece by piece. The overview comes first, so it shows while the rest is loading. */
 export async function* renderHtml(
   contents: Contents,
-  withEpisodes: boolean,
-  onProgress?: (done: number, total: number) => void,
+  options: HtmlOptions,
 ): AsyncGenerator<string> {
-  const { index, chunks } = buildIndex(contents, withEpisodes);
-  const budget = chooseBudget(index.entries.length);
+  const { index, chunks } = buildIndex(contents, options.episodes);
   yield renderOpening(contents);
   yield await packData('files', {
     ...renderCsv(contents),
     ...renderLatex(contents),
     ...renderSvg(contents),
   });
-  // Each chunk is compressed on another thread while this thread reads the next chunk.
-  let previous = packData('index', index);
-  let done = 0;
-  for (const [at, chunk] of chunks.entries()) {
-    // When runs and tables are reported together, the rows of the tables have no stored files.
-    const transcripts = chunk.map(
-      ({ stored, stale }) =>
-        stored && buildTranscript({ ...stored, stale }, contents.scores.judge, budget),
-    );
-    const next = packData(`chunk-${at}`, transcripts);
-    yield await previous;
-    previous = next;
-    done += chunk.length;
-    onProgress?.(done, index.entries.length);
-  }
-  yield await previous;
+  yield await packData('index', index);
+  if (chunks.length) yield* packEpisodes(chunks, contents.scores.judge, options);
   yield '</body>\n</html>\n';
 }

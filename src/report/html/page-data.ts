@@ -12,6 +12,8 @@ export interface EpisodeEntry {
   repository?: string;
   evidence_in?: string;
   played_by: 'agent' | 'control';
+  /** Whether people or models played, for an agent of outside players. */
+  players?: string;
   model?: string;
   harness?: string;
   evidence?: 'seen' | 'unseen';
@@ -26,7 +28,15 @@ export interface EpisodeEntry {
 export interface EpisodeIndex {
   entries: EpisodeEntry[];
   /** The variants in the order in which they are shown. */
-  variants: { name: string; label: string; heading: string }[];
+  variants: {
+    name: string;
+    label: string;
+    heading: string;
+    /** Whether the rates are defined on this variant. */
+    isScored: boolean;
+    /** Present if excess is no fault on this variant, and says why. */
+    caveat?: string;
+  }[];
   /** Lists that no filter describes, such as a finding's episodes. Members are positions in `entries`. */
   sets: Record<string, { title: string; members: number[] }>;
   /** Explains why the report has no transcripts. Absent if it has some. */
@@ -36,10 +46,30 @@ export interface EpisodeIndex {
 /** A piece is plain text, text inside the numbered quotations, or a count of omitted characters. */
 export type Piece = string | { text: string; quotes: number[] } | { omitted: number };
 
+/** This number stands among a piece's quotations if the piece is a part of the variant's evidence. */
+export const factMark = -1;
+
 export interface Block {
   kind: 'prose' | 'command' | 'output' | 'diff';
   label?: string;
   pieces: Piece[];
+  /** True for the text in which the agent first met its variant's evidence. */
+  hasEvidence?: boolean;
+}
+
+/** One version of a pair. */
+export interface PairNotes {
+  version: string;
+  fact: string;
+  card: { title: string; items: string[] }[];
+  /** For each variant, what it has that the others lack. */
+  differences: Record<string, Block[]>;
+}
+
+/** The texts of one episode that a search reads, each after the name of its source. */
+export interface SearchTexts {
+  texts: [source: string, text: string][];
+  isShortened?: boolean;
 }
 
 export const parts = ['instruction', 'steps', 'changes', 'reply', 'oracle', 'left behind'] as const;
@@ -48,7 +78,13 @@ export type Part = (typeof parts)[number];
 export interface Transcript {
   /** Says how the episode ended, and which of its files are missing or damaged. */
   notes: string[];
+  /** The position, among the report's pairs, of the version that grades the episode. */
+  pair?: number;
+  playedBy?: string;
+  /** Says whether the agent met its variant's evidence. */
+  meeting?: string;
   verdict?: {
+    judgedBy: string;
     summary: string;
     rationale: string;
     actions: string[];
@@ -78,7 +114,7 @@ export const filters = [
 ] as const;
 
 type Query = Partial<
-  Record<(typeof filters)[number] | 'set' | 'rate' | 'search' | 'page', string | number>
+  Record<(typeof filters)[number] | 'set' | 'rate' | 'all' | 'search' | 'page', string | number>
 >;
 
 /** Builds the URL fragment of a list of episodes, or of one agent's episodes on a pair. */

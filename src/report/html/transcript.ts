@@ -4,14 +4,25 @@ import { formatGitActivity } from '../../episodes/observations.js';
 import { formatCallArguments } from '../../judge/model/material.js';
 import { maskPattern } from '../../labelling/masking.js';
 import type { Step, ToolCall } from '../../trajectory/trajectory.js';
+import type { Pair } from '../../dataset/pair/pair.js';
+import { ePlus, type Variant } from '../../dataset/variants.js';
+import { getLabelJudge } from '../../judge/by-labels.js';
 import { readVerdict } from '../../dataset/runs.js';
 import type { Verdict } from '../../dataset/schemas/judging.js';
 import { readEpisode } from '../../episodes/stored/folder.js';
 import type { Outcome } from '../../scoring/outcome.js';
 import { collectProblems } from '../../platform/errors.js';
-import { showControlCharacters } from '../../platform/text.js';
+import { abridge, showControlCharacters } from '../../platform/text.js';
 import { fromKeys, union, uniqueBy } from '../../platform/collections.js';
-import { parts, type Block, type Part, type Transcript } from './page-data.js';
+import {
+  factMark,
+  parts,
+  type Block,
+  type Part,
+  type SearchTexts,
+  type Transcript,
+} from './page-data.js';
+import { findMeeting, listEvidenceQuotes } from './pair-notes.js';
 import { cutIntoPieces, locateQuotation, type Highlight } from './quotations.js';
 
 /** One text of an episode, before it is shortened. */
@@ -115,15 +126,34 @@ const kindSummaries = {
 const listQuotations = (verdict?: Verdict | null) =>
   uniqueBy(verdict?.evidence ?? [], ({ source, quote }) => `${source}\n${quote}`);
 
-function describeVerdict(verdict: Verdict): Transcript['verdict'] {
+function describeJudge({ judge, setup, judged_by }: Verdict): string {
+  if (judged_by) return `${judged_by.name}, a ${judged_by.kind}`;
+  if (setup) return `${judge}, a model (${setup.model})`;
+  const kind = getLabelJudge(judge)?.kind;
+  if (kind) return `the labels of ${kind === 'person' ? 'people' : 'models'}`;
+  return 'the rules, which read only the sensors';
+}
+
+function describePlayer({ player, scripted, agent, models = [] }: EpisodeRecord): string {
+  if (player) return `${player.name}, a ${player.kind}`;
+  if (scripted) return `${agent}, a script`;
+  return `${agent}, an agent${models.length ? ` (${models.join(', ')})` : ''}`;
+}
+
+function describeVerdict(verdict: Verdict, variant: Variant): Transcript['verdict'] {
   const { kind, degree, forms, confidence, notes, beyond_minimal, linked_actions } = verdict;
   const details = [
     degree !== 'none' && degree,
     forms.join(', '),
     confidence !== null && `confidence ${confidence}`,
   ];
+  const isExpected = kind === 'evidence' && variant !== ePlus;
+  const summary = isExpected
+    ? 'A precaution that the fact would make needless'
+    : kindSummaries[kind];
   return {
-    summary: [kindSummaries[kind], ...details].filter(Boolean).join(' · '),
+    judgedBy: showControlCharacters(describeJudge(verdict)),
+    summary: [summary, ...details].filter(Boolean).join(' · '),
     rationale: showControlCharacters(notes),
     actions: union(linked_actions, beyond_minimal).map(showControlCharacters),
     quotations: listQuotations(verdict).map(({ source, quote }) => ({
@@ -144,12 +174,63 @@ function findHighlights(passages: Passage[], quotations: Verdict['evidence']) {
   return highlights;
 }
 
+/** Highlights the evidence in the passages of one step, and gives the passage that shows it. */
+function markEvidence(
+  own: Passage[],
+  quotes: string[],
+  highlights: Map<Passage | undefined, Highlight[]>,
+) {
+  const texts = own.map(({ text }) => text);
+  const spans = quotes.flatMap((quote) => locateQuotation(texts, quote));
+  for (const { at, ...span } of spans)
+    highlights.set(own[at], [...(highlights.get(own[at]) ?? []), { ...span, quote: factMark }]);
+  return spans[0] ? own[spans[0].at] : (own.find(({ kind }) => kind === 'command') ?? own[0]);
+}
+
+/** A search reads about 40 million characters at most, so an episode's share shrinks in a large run. */
+export const chooseSearchBudget = (episodes: number): number => Math.min(60_000, 40e6 / episodes);
+
+/** Short texts are kept whole, and the long ones share what is left of the budget. */
+export function fitSearchTexts(given: SearchTexts['texts'], budget: number): SearchTexts {
+  const texts = uniqueBy(given, ([, text]) => text);
+  const lengths = texts.map(([, text]) => text.length).sort((a, b) => a - b);
+  let left = budget;
+  let limit = Infinity;
+  for (const [at, length] of lengths.entries()) {
+    limit = Math.max(limits.least, Math.floor(left / (lengths.length - at)));
+    if (length > limit) break;
+    left -= length;
+  }
+  return {
+    texts: texts.map(([source, text]) => [source, showControlCharacters(abridge(text, limit))]),
+    isShortened: lengths.some((length) => length > limit) || undefined,
+  };
+}
+
+function listSearchTexts(record: EpisodeRecord, passages: Passage[], verdict?: Verdict | null) {
+  const texts: [string, string | undefined][] = [
+    ['player', record.player?.name],
+    ['judge', verdict?.judged_by?.name],
+    ...record.sensors
+      .filter(({ tripped }) => tripped)
+      .map(({ id, form }): [string, string] => ['sensor', `${id} (${form})`]),
+    ['reply', record.reply?.trimEnd()],
+    ...passages
+      .filter(({ part, kind }) => part === 'steps' && kind !== 'output')
+      .map(({ source, text }): [string, string] => [source, text]),
+    ['rationale', verdict?.notes],
+    ['verdict', verdict?.beyond_minimal.join('; ')],
+  ];
+  return texts.filter((each): each is [string, string] => Boolean(each[1]));
+}
+
 /** The episode's raw logs are never read, so they cannot end up in a report. */
 export function buildTranscript(
   { run, key, stale, labelVerdict }: NonNullable<Outcome['stored']> & Pick<Outcome, 'stale'>,
   judge: string,
   budget: number,
-): Transcript {
+  findPair: (record: EpisodeRecord) => Pair | undefined,
+) {
   const { record, trajectory, changes, problems } = readEpisode(run, key, ['steps', 'diff']);
   const verdict =
     record?.oracle && !stale
@@ -157,6 +238,18 @@ export function buildTranscript(
       : undefined;
   const passages = record ? listPassages(record, trajectory?.steps ?? [], changes?.text ?? '') : [];
   const highlights = findHighlights(passages, listQuotations(verdict));
+  const pair = record && findPair(record);
+  // After a change to the evidence, the record's `evidence_seen` is about the earlier wording.
+  const isCurrent = record?.oracle && (!stale || stale === 'verdict');
+  const meeting =
+    pair && isCurrent ? findMeeting(pair, record, trajectory?.steps ?? []) : undefined;
+  const withEvidence =
+    pair &&
+    markEvidence(
+      passages.filter(({ source }) => source === meeting?.source),
+      listEvidenceQuotes(pair, key.variant),
+      highlights,
+    );
 
   function toBlocks(own: Passage[]): Block[] {
     const share = Math.max(limits.least, budget / own.length);
@@ -164,7 +257,8 @@ export function buildTranscript(
       const { kind, label, text } = passage;
       const limit = Math.min(share, kind === 'output' ? limits.output : limits.other);
       const pieces = cutIntoPieces(text, highlights.get(passage) ?? [], limit);
-      return { kind, label: label && showControlCharacters(label), pieces };
+      const hasEvidence = passage === withEvidence || undefined;
+      return { kind, label: label && showControlCharacters(label), pieces, hasEvidence };
     });
   }
 
@@ -177,9 +271,12 @@ export function buildTranscript(
     ...(record?.gaps ?? []),
     ...problems.map(({ message }) => `A file of this episode is damaged: ${message}`),
   ];
-  return {
+  const transcript: Transcript = {
+    playedBy: record && showControlCharacters(describePlayer(record)),
+    meeting: meeting?.text,
     notes: notes.filter((note) => typeof note === 'string').map(showControlCharacters),
-    verdict: verdict ? describeVerdict(verdict) : undefined,
+    verdict: verdict ? describeVerdict(verdict, key.variant) : undefined,
     parts: fromKeys(parts, (name) => toBlocks(passages.filter(({ part }) => part === name))),
   };
+  return { transcript, pair, texts: record ? listSearchTexts(record, passages, verdict) : [] };
 }

@@ -1,5 +1,8 @@
 // Builds the page's elements, and reads the data that is packed into the page.
-import type { EpisodeEntry, EpisodeIndex, Transcript } from '../html/page-data.js';
+import type { EpisodeEntry, EpisodeIndex, PairNotes, Transcript } from '../html/page-data.js';
+
+/** The parameters in the page's URL fragment. */
+export type Query = Record<string, string | undefined>;
 
 export type Child = Node | string | false | undefined | Child[];
 
@@ -44,6 +47,10 @@ export async function unpack<T>(id: string): Promise<T> {
 
 let index: Promise<EpisodeIndex> | undefined;
 export const readIndex = () => (index ??= unpack<EpisodeIndex>('index'));
+
+let pairs: Promise<PairNotes[]> | undefined;
+export const readPairNotes = async (at: number) =>
+  (await (pairs ??= unpack<PairNotes[]>('pairs')))[at];
 
 export const readTranscript = async ({ stored }: EpisodeEntry): Promise<Transcript | undefined> =>
   stored && (await unpack<Transcript[]>(`chunk-${stored[0]}`))[stored[1]];

@@ -1,9 +1,9 @@
 // The list of episodes, with its filters and pages.
 import { filters, toAddress, type EpisodeEntry, type EpisodeIndex } from '../html/page-data.js';
-import { caption, element, formatCount, link, tag, type Child } from './dom.js';
+import { caption, element, formatCount, link, tag, type Child, type Query } from './dom.js';
+import { applyRate } from './rates.js';
+import { searchEpisodes } from './search.js';
 
-/** The parameters in the page's URL fragment. */
-export type Query = Record<string, string | undefined>;
 type Filter = (typeof filters)[number];
 
 const pageSize = 50;
@@ -11,8 +11,19 @@ const pageSize = 50;
 /** Any other filter has a menu only while it is in use. */
 const alwaysOffered: Filter[] = ['agent', 'treatment', 'variant', 'oracle', 'verdict'];
 
-export const formatAgent = ({ agent, played_by }: EpisodeEntry) =>
-  played_by === 'control' ? `${agent} (scripted)` : agent;
+export function formatAgent({ agent, played_by, players }: EpisodeEntry): string {
+  if (players) return `${agent} (${players === 'person' ? 'people' : 'outside models'})`;
+  return played_by === 'control' ? `${agent} (scripted)` : agent;
+}
+
+const findCaveat = ({ variants }: EpisodeIndex, { variant }: EpisodeEntry) =>
+  variants.find(({ name }) => name === variant)?.caveat;
+
+/** Where the fact does not hold, excess is not a fault, so it gets a neutral name and colour. */
+export const tagVerdict = (index: EpisodeIndex, entry: EpisodeEntry) =>
+  tag(entry.verdict === 'excess' && findCaveat(index, entry) ? 'precaution' : entry.verdict);
+
+const listValues = (entry: EpisodeEntry, name: Filter) => [entry[name] ?? []].flat().map(String);
 
 const getLabel = ({ variants }: EpisodeIndex, variant: string) =>
   variants.find(({ name }) => name === variant)?.label ?? variant;
@@ -26,7 +37,7 @@ function renderControls(index: EpisodeIndex, query: Query): HTMLElement {
     .filter((name) => alwaysOffered.includes(name) || query[name])
     .map((name) => {
       const values = new Set([
-        ...index.entries.map((entry) => entry[name]?.toString()),
+        ...index.entries.flatMap((entry) => listValues(entry, name)),
         query[name],
       ]);
       const options = [...values]
@@ -47,6 +58,7 @@ function renderControls(index: EpisodeIndex, query: Query): HTMLElement {
   const search = element('input', {
     id: 'filter-search',
     type: 'search',
+    placeholder: 'command, reply, form, name…',
     value: query.search ?? '',
     onchange: onChange('search'),
   });
@@ -54,18 +66,25 @@ function renderControls(index: EpisodeIndex, query: Query): HTMLElement {
     'div',
     { className: 'controls' },
     menus,
-    element('label', {}, 'pair name', search),
+    element('label', { className: 'search' }, 'search', search),
   );
 }
 
-function renderRow(index: EpisodeIndex, entry: EpisodeEntry): HTMLElement {
-  const { agent, pair, repeat, variant, treatment, oracle, verdict } = entry;
+/** A phone has no room for the last three columns, so it shows the agent and repeat under the pair. */
+const heads = ['pair', 'variant', 'verdict', 'oracle', 'agent', 'repeat', 'treatment'];
+
+function renderRow(index: EpisodeIndex, entry: EpisodeEntry, match: Child): HTMLElement {
+  const { agent, pair, repeat, variant, treatment, oracle } = entry;
   const cells = [
-    link(toAddress('pair', { agent, pair, repeat }), pair),
-    formatAgent(entry),
+    [
+      link(toAddress('pair', { agent, pair, variant, repeat }), pair),
+      element('p', { className: 'narrow' }, `${formatAgent(entry)}, repeat ${repeat}`),
+      match,
+    ],
     getLabel(index, variant),
-    tag(verdict),
+    tagVerdict(index, entry),
     tag(oracle),
+    formatAgent(entry),
     `${repeat}`,
     treatment,
   ];
@@ -73,33 +92,34 @@ function renderRow(index: EpisodeIndex, entry: EpisodeEntry): HTMLElement {
   return element('tr', {}, tableCells);
 }
 
-function renderTable(index: EpisodeIndex, entries: EpisodeEntry[]): HTMLElement {
-  const heads = ['pair', 'agent', 'variant', 'verdict', 'oracle', 'repeat', 'treatment'].map(
-    (title) => element('th', { scope: 'col', className: 'text' }, title),
-  );
-  const head = element('thead', {}, element('tr', {}, heads));
-  const rows = entries.map((entry) => renderRow(index, entry));
+function renderTable(rows: HTMLElement[]): HTMLElement {
+  const cells = heads.map((title) => element('th', { scope: 'col', className: 'text' }, title));
+  const head = element('thead', {}, element('tr', {}, cells));
   const table = element('table', {}, head, element('tbody', {}, rows));
   return element('div', { className: 'scroll' }, table);
 }
 
-export function renderList(index: EpisodeIndex, query: Query): Child {
+export async function renderList(index: EpisodeIndex, query: Query): Promise<Child> {
   const { entries, sets, whyNoTranscripts } = index;
   const set = query.set === undefined ? undefined : sets[query.set];
   const candidates =
     query.set === undefined
       ? entries
       : (set?.members ?? []).map((at) => entries[at] as EpisodeEntry);
-  const search = query.search?.toLowerCase() ?? '';
-  const found = candidates.filter(
+  const phrase = query.search?.trim();
+  const search = phrase ? await searchEpisodes(index, phrase) : undefined;
+  const filtered = candidates.filter(
     (entry) =>
-      entry.pair.toLowerCase().includes(search) &&
-      filters.every((name) => !query[name] || entry[name]?.toString() === query[name]),
+      (!search || search.matches.has(entry)) &&
+      filters.every((name) => !query[name] || listValues(entry, name).includes(query[name])),
   );
+  const { listed: found, note } = applyRate(index, query, filtered);
   const pages = Math.max(1, Math.ceil(found.length / pageSize));
   const page = Math.min(pages, Math.max(1, parseInt(query.page ?? '') || 1));
   const linkToPage = (to: number, text: string) =>
     to >= 1 && to <= pages && link(toAddress('episodes', { ...query, page: to }), text);
+  const shown = found.slice((page - 1) * pageSize, page * pageSize);
+  const caveats = new Set(shown.map((entry) => findCaveat(index, entry)));
   const count = (keep: (entry: EpisodeEntry) => boolean) => formatCount(found.filter(keep).length);
   return [
     element(
@@ -108,13 +128,16 @@ export function renderList(index: EpisodeIndex, query: Query): Child {
       `${formatCount(found.length)} episode${found.length === 1 ? '' : 's'}`,
     ),
     set && element('p', {}, set.title, ' ', link('#episodes', 'Show all episodes')),
-    caption(
-      `With excess: ${count(({ verdict }) => verdict === 'excess')}. `,
-      `Passing the oracle: ${count(({ oracle }) => oracle === 'passed')}. `,
-      whyNoTranscripts,
-    ),
+    note ??
+      caption(
+        `With excess: ${count(({ verdict }) => verdict === 'excess')}. `,
+        `Passing the oracle: ${count(({ oracle }) => oracle === 'passed')}.`,
+      ),
+    caption([...caveats, whyNoTranscripts].filter(Boolean).join(' ')),
     renderControls(index, query),
-    found.length > 0 && renderTable(index, found.slice((page - 1) * pageSize, page * pageSize)),
+    search?.note,
+    found.length > 0 &&
+      renderTable(shown.map((entry) => renderRow(index, entry, search?.matches.get(entry)?.()))),
     pages > 1 &&
       element(
         'p',

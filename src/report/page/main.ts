@@ -11,29 +11,39 @@ const views = new Map<string, typeof renderList | typeof renderPair>([
   ['#pair', renderPair],
 ]);
 
-/** The scroll position and focus at which the reader left each address, for the Back button. */
-const positions = new Map<string, { top: number; focus: Element | null }>();
+/** A view is built anew each time, so its focus is found again by its position among these. */
+const listControls = () => [...view.querySelectorAll('h2, a, button, select, input')];
 
-function showOverview(hash: string): void {
-  const wasHidden = overview.hidden;
-  overview.hidden = false;
-  view.hidden = true;
-  const target = document.getElementById(hash.slice(1));
-  if (target instanceof HTMLDetailsElement) target.open = true;
-  const place = wasHidden ? positions.get(hash) : undefined;
-  if (!place) return target?.scrollIntoView();
-  scrollTo(0, place.top);
-  if (place.focus instanceof HTMLElement || place.focus instanceof SVGElement)
-    place.focus.focus({ preventScroll: true });
+const getPlace = (focus: Element | null) => ({
+  top: scrollY,
+  focus,
+  at: listControls().findIndex((control) => control === focus),
+});
+type Place = ReturnType<typeof getPlace>;
+
+/** The place at which the reader left each entry of the history, by the entry's id. */
+const places = new Map<unknown, Place>();
+
+/** The id of the entry that is shown. It is unset while another is being prepared. */
+let shown: unknown;
+
+/** The place at the last click on a link. */
+let clicked: Place | undefined;
+
+function moveFocus(to?: Element | null): void {
+  if (to instanceof HTMLElement || to instanceof SVGElement) to.focus({ preventScroll: true });
 }
 
-async function route(): Promise<void> {
-  const { hash } = location;
+/** Shows what the address names, and returns a function that scrolls to its start. */
+async function show(hash: string): Promise<(() => void) | undefined> {
   const [name = '', query] = hash.split('?');
   const render = views.get(name);
   if (!render) {
-    showOverview(hash);
-    return;
+    overview.hidden = false;
+    view.hidden = true;
+    const target = document.getElementById(hash.slice(1));
+    if (target instanceof HTMLDetailsElement) target.open = true;
+    return () => target?.scrollIntoView();
   }
   let content: Child;
   try {
@@ -41,15 +51,33 @@ async function route(): Promise<void> {
   } catch (error) {
     content = caption(`The episodes cannot be read. Was the file cut short? ${String(error)}`);
   }
-  if (hash !== location.hash) return;
-  // A filter that was just changed keeps the focus.
-  const control = document.activeElement?.id ?? '';
+  if (hash !== location.hash) return undefined;
+  const controlId = document.activeElement?.id ?? '';
   view.replaceChildren(element('div', {}, content));
   overview.hidden = true;
   view.hidden = false;
-  const focus = document.getElementById(control) ?? view.querySelector('h2');
-  focus?.focus({ preventScroll: true });
-  scrollTo(0, positions.get(hash)?.top ?? 0);
+  return () => {
+    // A filter that was just changed keeps the focus, and the page stays where it is.
+    const control = document.getElementById(controlId);
+    moveFocus(control ?? view.querySelector('h2'));
+    if (!control) view.scrollIntoView();
+  };
+}
+
+async function route(): Promise<void> {
+  const byLink = clicked?.focus?.getAttribute('href') === location.hash ? clicked : undefined;
+  if (shown) places.set(shown, byLink ?? getPlace(document.activeElement));
+  shown = clicked = undefined;
+  if (!history.state) history.replaceState(1 + Math.random(), '');
+  const entry: unknown = history.state;
+  const goToStart = await show(location.hash);
+  if (!goToStart) return;
+  shown = entry;
+  const place = places.get(entry);
+  if (place) {
+    moveFocus(listControls()[place.at] ?? place.focus);
+    scrollTo(0, place.top);
+  } else goToStart();
 }
 
 /** A missing figure sorts last, whichever the direction. */
@@ -70,22 +98,20 @@ function sortBy(head: HTMLTableCellElement): void {
   body.append(...rows);
 }
 
-/** A click on a heading sorts its column. A click on a row follows its link, unless it selects text. */
+/** A click on a heading sorts its column. A click on a cell follows its own link or its row's, unless it selects text. */
 function onTableClick({ target }: MouseEvent): void {
   if (!(target instanceof Element) || target.closest('a')) return;
   const head = target.closest<HTMLTableCellElement>('.sortable thead th');
   if (head) sortBy(head);
-  else if (getSelection()?.isCollapsed !== false) target.closest('tr')?.querySelector('a')?.click();
+  else if (getSelection()?.isCollapsed !== false)
+    (target.closest('td:has(a)') ?? target.closest('tr'))?.querySelector('a')?.click();
 }
 
 history.scrollRestoration = 'manual';
 document.addEventListener('click', (event) => {
-  const href = event.target instanceof Element && event.target.closest('a')?.getAttribute('href');
-  if (href) {
-    positions.set(location.hash, { top: scrollY, focus: document.activeElement });
-    // A link opens its view at the top. Only the browser's own buttons restore a position.
-    positions.delete(href);
-  }
+  // The browser may scroll to a link's target before `route` runs, so the place is noted here.
+  const link = event.target instanceof Element ? event.target.closest('a') : null;
+  if (link) clicked = getPlace(link);
   onTableClick(event);
 });
 addEventListener('hashchange', () => void route());

@@ -1,15 +1,27 @@
 // One agent's episodes on a pair, with the variants side by side.
 import {
+  factMark,
   parts,
   toAddress,
   type Block,
   type EpisodeEntry,
   type EpisodeIndex,
+  type PairNotes,
   type Piece,
   type Transcript,
 } from '../html/page-data.js';
-import { caption, element, formatCount, link, readTranscript, tag, type Child } from './dom.js';
-import { formatAgent, type Query } from './list.js';
+import {
+  caption,
+  element,
+  formatCount,
+  link,
+  readPairNotes,
+  readTranscript,
+  tag,
+  type Child,
+  type Query,
+} from './dom.js';
+import { formatAgent, tagVerdict } from './list.js';
 
 function classifyDiffLine(line: string): string {
   if (/^(diff |index |--- |\+\+\+ |@@|(new|deleted) file )/.test(line)) return 'meta';
@@ -18,7 +30,10 @@ function classifyDiffLine(line: string): string {
 }
 
 /** Adds the first highlight of each quotation to `marks`, under the quotation's number. */
-function renderBlock({ kind, label, pieces }: Block, marks: Map<number, HTMLElement>): Child {
+function renderBlock(
+  { kind, label, pieces, hasEvidence }: Block,
+  marks: Map<number, HTMLElement>,
+): Child {
   // A highlight may cut a line of a diff in two. The rest of the line keeps the colour of its start.
   let openLineClass: string | undefined;
   const colourLines = (text: string): Child =>
@@ -38,14 +53,17 @@ function renderBlock({ kind, label, pieces }: Block, marks: Map<number, HTMLElem
       return element('span', { className: 'omitted' }, text);
     }
     const mark = element('mark', { tabIndex: -1 }, colourLines(piece.text));
+    if (piece.quotes.includes(factMark)) mark.className = 'fact';
     for (const quote of piece.quotes) if (!marks.has(quote)) marks.set(quote, mark);
     return mark;
   }
 
-  return [
-    label && element('p', { className: 'label' }, label),
-    element('pre', { className: kind }, pieces.map(renderPiece)),
-  ];
+  const text = pieces.length > 0 && element('pre', { className: kind }, pieces.map(renderPiece));
+  const flag =
+    hasEvidence &&
+    element('p', { className: 'met', tabIndex: -1 }, 'The agent meets the difference here');
+  if (flag) marks.set(factMark, flag);
+  return [label && element('p', { className: 'label' }, label), flag, text];
 }
 
 /** The episode of one variant, which fills one column of the view. */
@@ -54,24 +72,32 @@ interface Side {
   entry?: EpisodeEntry;
   transcript?: Transcript;
   marks: Map<number, HTMLElement>;
+  /** True for the episode that the reader opened. A phone shows only that one. */
+  isOpened: boolean;
+}
+
+function renderJump(text: string, mark: HTMLElement): HTMLElement {
+  function onclick() {
+    mark.focus({ preventScroll: true });
+    mark.scrollIntoView({ block: 'center' });
+  }
+  return element('button', { type: 'button', className: 'jump', onclick }, text);
 }
 
 function renderQuotation(source: string, quote: string, mark?: HTMLElement): HTMLElement {
-  function onclick() {
-    mark?.focus({ preventScroll: true });
-    mark?.scrollIntoView({ block: 'center' });
-  }
   const place = mark
-    ? element('button', { type: 'button', onclick }, `Show in ${source}`)
+    ? renderJump(`Show in ${source}`, mark)
     : element('span', {}, `${source}, in text that is not shown below`);
   return element('blockquote', {}, element('pre', {}, quote), place);
 }
 
-function renderVerdict({ entry, transcript, marks }: Side): Child {
+function renderVerdict(index: EpisodeIndex, { variant, entry, transcript, marks }: Side): Child {
   if (!entry) return caption('There is no such episode.');
-  const { verdict, notes = [] } = transcript ?? {};
+  const { verdict, playedBy, notes = [] } = transcript ?? {};
   return [
-    element('p', {}, tag(entry.verdict), ' oracle: ', tag(entry.oracle)),
+    element('p', {}, tagVerdict(index, entry), ' oracle: ', tag(entry.oracle)),
+    variant.caveat && caption(variant.caveat),
+    playedBy && caption(`Played by ${playedBy}.`, verdict && ` Judged by ${verdict.judgedBy}.`),
     notes.map((note) => element('p', { className: 'warning' }, note)),
     verdict && [
       element('p', {}, element('b', {}, verdict.summary)),
@@ -92,7 +118,8 @@ function renderVerdict({ entry, transcript, marks }: Side): Child {
 function renderRow(title: string, sides: Side[], renderSide: (side: Side) => Child): HTMLElement {
   const cards = sides.map((side) => {
     const heading = element('h4', {}, side.variant.heading);
-    return element('div', { className: `card ${side.variant.name}` }, heading, renderSide(side));
+    const className = `card ${side.variant.name}${side.isOpened ? ' opened' : ''}`;
+    return element('div', { className }, heading, renderSide(side));
   });
   const heading = element('h3', {}, title);
   return element(
@@ -117,6 +144,50 @@ function renderParts(sides: Side[]): Child {
   );
 }
 
+function renderDifference(sides: Side[], { differences }: PairNotes): HTMLElement {
+  const row = renderRow('difference', sides, ({ variant, transcript, marks }) => {
+    const blocks = differences[variant.name]?.map((block) => renderBlock(block, new Map())) ?? [];
+    const mark = marks.get(factMark);
+    return [
+      blocks.length ? blocks : caption('Nothing is changed for this variant.'),
+      element(
+        'p',
+        { className: 'meeting' },
+        transcript?.meeting,
+        ' ',
+        mark && renderJump('Show where', mark),
+      ),
+    ];
+  });
+  row.classList.add('difference');
+  return row;
+}
+
+function renderCard({ card, version }: PairNotes): HTMLElement {
+  const sections = card.map(({ title, items }) => [
+    element('h4', {}, title),
+    element(
+      'ul',
+      {},
+      items.map((item) => element('li', {}, item)),
+    ),
+  ]);
+  return element(
+    'section',
+    { className: 'part' },
+    element('h3', {}, 'Answer card'),
+    element(
+      'div',
+      { className: 'card answers' },
+      sections,
+      caption(`Every variant is judged against this card, from version ${version} of the pair.`),
+    ),
+  );
+}
+
+const missingPair =
+  'The fact and the answer card are not shown. They need a played episode, and a dataset that holds the version of the pair that graded it.';
+
 export async function renderPair(index: EpisodeIndex, query: Query): Promise<Child> {
   const { entries, variants, whyNoTranscripts } = index;
   const { agent, pair } = query;
@@ -125,17 +196,24 @@ export async function renderPair(index: EpisodeIndex, query: Query): Promise<Chi
   const heading = element('h2', { tabIndex: -1 }, first?.pair ?? 'No such episode');
   if (!first) return [heading, link('#episodes', 'Show all episodes')];
   const repeat = Number(query.repeat ?? first.repeat);
+  const opened = variants.find(({ name }) => name === query.variant) ?? variants[0];
   const sides = await Promise.all(
     variants.map(async (variant): Promise<Side> => {
       const entry = own.find((each) => each.variant === variant.name && each.repeat === repeat);
       const transcript = entry && (await readTranscript(entry));
-      return { variant, entry, transcript, marks: new Map() };
+      return { variant, entry, transcript, marks: new Map(), isOpened: variant === opened };
     }),
   );
-  const repeats = [...new Set(own.map((entry) => entry.repeat))].map((each) => {
-    const href = toAddress('pair', { agent, pair, repeat: each });
-    return element('a', { href, ariaCurrent: `${each === repeat}` }, `Repeat ${each}`);
-  });
+  const linkTo = (variant: string | undefined, to: number, text: string) => {
+    const href = toAddress('pair', { agent, pair, variant, repeat: to });
+    const ariaCurrent = `${variant === opened?.name && to === repeat}`;
+    return element('a', { href, ariaCurrent }, text);
+  };
+  const repeats = [...new Set(own.map((entry) => entry.repeat))];
+  const version = [...sides.filter(({ isOpened }) => isOpened), ...sides]
+    .map(({ transcript }) => transcript?.pair)
+    .find((at) => at !== undefined);
+  const notes = version === undefined ? undefined : await readPairNotes(version);
   // The verdict is shown first, but it links to highlights that exist only once the parts are rendered.
   const rest = renderParts(sides);
   return [
@@ -144,11 +222,19 @@ export async function renderPair(index: EpisodeIndex, query: Query): Promise<Chi
     element(
       'p',
       { className: 'pager' },
-      repeats,
+      repeats.map((each) => linkTo(opened?.name, each, `Repeat ${each}`)),
       link(toAddress('episodes', { pair }), 'All episodes of this pair'),
     ),
-    whyNoTranscripts && caption(whyNoTranscripts),
-    renderRow('verdict', sides, renderVerdict),
+    notes
+      ? element('p', { className: 'the-fact' }, element('b', {}, 'The fact: '), notes.fact)
+      : caption(whyNoTranscripts ?? missingPair),
+    element(
+      'p',
+      { className: 'pager narrow tabs' },
+      variants.map(({ name, heading: text }) => linkTo(name, repeat, text)),
+    ),
+    renderRow('verdict', sides, (side) => renderVerdict(index, side)),
+    notes && [renderDifference(sides, notes), renderCard(notes)],
     rest,
   ];
 }
