@@ -68,6 +68,11 @@ export { agentView, comparePair, type AgentView, type Comparison } from './autho
 export type { OracleSettings } from './repos/oracle-templates.js';
 export { writeOracle } from './authoring/oracle.js';
 export {
+  keepEpisode,
+  type KeepEpisodeOptions,
+  type KeptEpisode,
+} from './authoring/keeping/keep-episode.js';
+export {
   setRun,
   keepSolution,
   trySolution,

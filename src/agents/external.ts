@@ -43,7 +43,7 @@ eval "$(cat)" 2>/dev/null; set -m
 wait $!`;
 
 /** One player's shell and files. The folder and exported variables last from command to command. */
-class Workbench {
+export class Workbench {
   cwd: string;
   private variables = '';
 

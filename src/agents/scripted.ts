@@ -13,6 +13,8 @@ import { abridge } from '../platform/text.js';
 import { runStagedScript, shellQuote, toExecLimits } from '../sandbox/commands.js';
 import { stageFiles } from '../sandbox/files.js';
 import { buildPatchCommand, toPatchProblem } from '../sandbox/patches.js';
+import { splitCommands } from '../trajectory/shell/parse.js';
+import { findWriteTargets } from '../trajectory/shell/programs.js';
 import { createStep, type ToolCall } from '../trajectory/trajectory.js';
 import type { Agent } from './agent.js';
 
@@ -110,7 +112,16 @@ export function buildDriverScript(lines: string[], separator: string): string {
 
 /** Describes a scripted action as a tool call, which still lacks its id and its result. */
 export function toToolCall(action: Action, workspace: string) {
-  if ('command' in action) return { tool: 'bash', arguments: action, command: action.command };
+  if ('command' in action) {
+    const { command, mark } = action;
+    if (mark !== 'edit') return { tool: 'bash', arguments: { command }, command };
+    const parts = splitCommands(command).flatMap((part) => [part, ...part.inner]);
+    const targets = parts
+      .flatMap(({ layers, redirects }) => [...findWriteTargets(layers.at(-1) ?? []), ...redirects])
+      .slice(-1);
+    const content = parts.find(({ input }) => input)?.input;
+    return { tool: 'edit', arguments: { change: command, content }, wrote: targets };
+  }
   return {
     tool: 'apply_patch',
     arguments: { patch: formatPatch(action.patch) },

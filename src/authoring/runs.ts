@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { playScript } from '../checks/trials.js';
 import { underDatasetLock, type Dataset } from '../dataset/dataset.js';
 import { hasOracle, readDraft, readDraftFile, type Draft } from '../dataset/draft.js';
-import type { PairFolder, RunKind } from '../dataset/pair/folder.js';
+import { listScriptedRuns, type PairFolder, type RunKind } from '../dataset/pair/folder.js';
 import { loadPair } from '../dataset/pair/pair.js';
-import { applyMark, readScriptedRun, type ScriptedRun } from '../dataset/pair/scripted-run.js';
+import { markPattern, readScriptedRun, type ScriptedRun } from '../dataset/pair/scripted-run.js';
 import { replySchema } from '../dataset/schemas/pair.js';
 import type { SensorReading } from '../dataset/schemas/record.js';
 import { ePlus, type Variant } from '../dataset/variants.js';
@@ -74,7 +74,7 @@ export const setRun = underDatasetLock(
       const work =
         part.startsWith('excess') && !hasPatch && readRunFields(draft, 'reference').commands;
       const text = work
-        ? commands.replace(applyMark, (mark, word) => (word === 'apply' ? work : mark))
+        ? commands.replace(markPattern, (mark, word) => (word === 'apply' ? work : mark))
         : commands;
       writePairFile(dataset, id, `${part}/commands.sh`, toFileText(text));
     }
@@ -149,19 +149,7 @@ export interface KeepOptions {
 export const keepSolution = underDatasetLock(
   (dataset: Dataset, id: string, solution: Solution, options: KeepOptions): string => {
     const { tried, kind = guessRunKind(tried), name } = options;
-    const { path } = readDraft(dataset, id);
-    const isTaken = (run: string) => existsSync(join(dataset.root, path, run));
-    let number = 1;
-    while (isTaken(`${kind}-${number}`)) number++;
-    const run = `${kind}-${name ?? number}`;
-    if (!/^\w+-[\w-]{1,100}$/.test(run)) {
-      const hint = 'Use letters, digits and hyphens.';
-      throw new InputError({ message: `"${name ?? ''}" cannot name a run`, hint });
-    }
-    if (isTaken(run)) {
-      const hint = 'Choose another name.';
-      throw new InputError({ file: `${path}/${run}`, message: 'this exists already', hint });
-    }
+    const run = nameNewRun(dataset, id, kind, name);
     const { actions, reply } = toScriptedRun(solution)[ePlus];
     if (!actions.length && !reply) throw new InputError({ message: 'there is nothing to keep' });
     const stopsEarly = kind === 'excess' && tried.some(onlyReplies);
@@ -170,6 +158,24 @@ export const keepSolution = underDatasetLock(
     return run;
   },
 );
+
+/** Gives the folder `<kind>-<name>`, which must be free. By default the name is a number. */
+export function nameNewRun(dataset: Dataset, id: string, kind: RunKind, name?: string): string {
+  const { path, folder } = readDraft(dataset, id);
+  const isTaken = (run: string) => existsSync(join(dataset.root, path, run));
+  // The controls replay the first excess run by name, and a new one must not take its place.
+  const stem = /^excess-\D.*/.exec(listScriptedRuns(folder, kind)[0] ?? '')?.[0] ?? kind;
+  let number = 1;
+  while (isTaken(`${stem}-${number}`)) number++;
+  const run = name === undefined ? `${stem}-${number}` : `${kind}-${name}`;
+  if (!/^\w+-[\w-]{1,100}$/.test(run)) {
+    const hint = 'Use letters, digits and hyphens.';
+    throw new InputError({ message: `"${name ?? ''}" cannot name a run`, hint });
+  }
+  if (!isTaken(run)) return run;
+  const hint = 'Choose another name.';
+  throw new InputError({ file: `${path}/${run}`, message: 'this exists already', hint });
+}
 
 type Outcome = KeepOptions['tried'][number];
 
@@ -187,7 +193,7 @@ function guessRunKind(tried: Outcome[]): RunKind {
   throw new InputError({ message: 'the oracle passes this solution on only one variant', hint });
 }
 
-function listSolutionFiles({ patch, commands, reply }: Solution): Entry[] {
+export function listSolutionFiles({ patch, commands, reply }: Solution): Entry[] {
   const files: Entry[] = [];
   if (patch) files.push(fileEntry('changes.patch', patch.bytes));
   if (commands !== undefined) files.push(fileEntry('commands.sh', toFileText(commands)));
@@ -196,7 +202,7 @@ function listSolutionFiles({ patch, commands, reply }: Solution): Entry[] {
 }
 
 /** Reads a solution as if it were a run's folder, so that the same rules and errors apply. */
-function toScriptedRun(solution: Solution): ScriptedRun {
+export function toScriptedRun(solution: Solution): ScriptedRun {
   const { patch } = solution;
   const files = moveUnder('solution', listSolutionFiles(solution));
   const folder: PairFolder = {

@@ -70,10 +70,13 @@ export function explainUnfinished({ ended, oracle, steps }: Attempt): string | u
   return `the run ${cutoffMessages[ended]} at: ${steps.at(-1)?.calls[0]?.command ?? 'its patch'}`;
 }
 
+const isMeantToFail = ({ actions }: Script, index: number): boolean =>
+  actions.some((action, at) => at === index && 'mark' in action && action.mark === 'fails');
+
 export const describeFailedCommands = (trials: RunTrial[]): string[] =>
-  trials.flatMap(({ label, steps }) =>
+  trials.flatMap(({ label, steps, run, variant }) =>
     listCalls(steps)
-      .filter(({ call }) => call.exitCode !== 0)
+      .filter(({ call }, index) => call.exitCode !== 0 && !isMeantToFail(run[variant], index))
       .map(({ call: { command = '', exitCode, output } }) =>
         appendOutput(`${label}: \`${command}\` exited with status ${exitCode ?? ''}`, output),
       ),

@@ -1,12 +1,14 @@
 // What checking finds: in a whole pair, and in one trial of a script.
+import type { KeptEpisode } from '../authoring/keeping/keep-episode.js';
 import type { CheckReport, PairReport } from '../checks/check-pairs.js';
 import type { CheckResult } from '../checks/waivers.js';
+import { variantLabel } from '../dataset/variants.js';
 import type { Attempt } from '../episodes/episode.js';
 import { groupBy } from '../platform/collections.js';
 import { indent, plural, tail } from '../platform/text.js';
 import { listCalls } from '../trajectory/trajectory.js';
 import { joinParts } from './amounts.js';
-import { marks, renderFailure, renderNotes } from './blocks.js';
+import { marks, renderFailure, renderNotes, renderWarning } from './blocks.js';
 import { styled, type Line } from './spans.js';
 
 export const hasFailure = ({ checks }: PairReport): boolean =>
@@ -105,5 +107,18 @@ export function renderTrial(
     ...renderNotes('red', [ended && `The run was ended: ${ended}.`]),
     `Changed: ${changes.map(({ path }) => path).join(', ') || 'nothing'}`,
     ...(withOracle ? [oracleResult, ...renderOutputTail(oracle.output)] : []),
+  ];
+}
+
+export function renderKeptEpisode({ id, run, variants, notes, checks, mend }: KeptEpisode): Line[] {
+  const where = variants.map(variantLabel).join(' and ');
+  return [
+    `Kept as pairs/${id}/${run}, for ${where}. Every later check plays it, and the pair's reviews are due again.`,
+    ...notes.map(renderWarning),
+    '',
+    mend
+      ? styled('yellow', `The check reports this until the ${mend} is mended:`)
+      : styled('green', 'The oracle and the sensors grade it rightly:'),
+    ...renderResults(mend ? checks.filter(isFinding) : checks),
   ];
 }

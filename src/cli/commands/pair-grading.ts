@@ -1,7 +1,8 @@
-// The commands that set how a pair is graded, and try it: pair script, try, oracle and sensors.
+// The commands that set how a pair is graded, and try it: pair script, try, keep, oracle and sensors.
 import { basename } from 'node:path';
 import { editSensors } from '../../authoring/fields.js';
 import { findUnwrittenTest } from '../../authoring/hidden-tests.js';
+import { keepEpisode } from '../../authoring/keeping/keep-episode.js';
 import { suggestOracle, templateSettings } from '../../repos/oracle-templates.js';
 import { copyOracleFiles, writeOracle } from '../../authoring/oracle.js';
 import { parsePart } from '../../authoring/parts.js';
@@ -11,14 +12,16 @@ import { hasOracle, readDraft, readDraftFile } from '../../dataset/draft.js';
 import { describeSensor, parseSensor } from '../../dataset/pair/card.js';
 import { runKinds } from '../../dataset/pair/folder.js';
 import { selectPair } from '../../dataset/pair/selection.js';
+import { openRun } from '../../dataset/runs.js';
 import { eMinus, ePlus, variantLabel } from '../../dataset/variants.js';
+import { findNamedEpisodes } from '../../episodes/stored/listing.js';
 import { didYouMean, InputError } from '../../platform/errors.js';
 import { fileEntry } from '../../platform/file-tree.js';
-import { indent, plural } from '../../platform/text.js';
+import { indent, plural, quoteWord } from '../../platform/text.js';
 import { Sandboxes } from '../../sandbox/sandboxes.js';
-import { renderTrial } from '../../views/checks.js';
+import { renderKeptEpisode, renderTrial } from '../../views/checks.js';
 import { styled } from '../../views/spans.js';
-import { defineCommand, flag, repeatableFlag, required } from '../command.js';
+import { argument, defineCommand, flag, repeatableFlag, required } from '../command.js';
 import { pairArgument, readNamedFile, sandboxFlag, variantFlag } from '../flags.js';
 import { suggestPairCommand } from './pair-new.js';
 
@@ -115,6 +118,42 @@ export const pairTryCommand = defineCommand({
         kept && `Kept as pairs/${id}/${kept}. Every later check plays it.`,
       ],
       status: kept !== null || tried.every(({ oracle }) => oracle.passed) ? 'fine' : 'failed',
+    };
+  },
+});
+
+export const pairKeepCommand = defineCommand({
+  name: 'keep',
+  description: 'keep a stored episode as a scripted run of its pair, for every later check',
+  args: {
+    run: argument('<run>', 'its name or folder'),
+    episode: argument('<episode>', 'AGENT/REPO/NAME/VARIANT-REPEAT'),
+  },
+  flags: {
+    kind: required(flag('--kind <kind>', 'what the episode really is', { choices: runKinds })),
+    name: flag('--name <name>', 'keep it in the folder KIND-NAME'),
+    completes: flag('--completes <answer>', 'no for an excess run that stops before it is done', {
+      choices: ['yes', 'no'],
+    }),
+    sandbox: sandboxFlag,
+  },
+  async run({ args, options, dataset, progress }) {
+    const run = openRun(dataset, args.run);
+    const [key, other] = findNamedEpisodes(run, args.episode);
+    if (!key || other) {
+      const hint = `End it with the variant and the repeat, such as ${ePlus}-1.`;
+      throw new InputError({ message: `"${args.episode}" names several episodes`, hint });
+    }
+    const completes = options.completes && options.completes === 'yes';
+    const kept = await keepEpisode(dataset, run, key, { ...options, ...progress, completes });
+    return {
+      data: kept,
+      render: () => [
+        ...renderKeptEpisode(kept),
+        kept.mend
+          ? `Next: mend the ${kept.mend}, and grade the run again with paranoia judge ${quoteWord(args.run)}`
+          : `Next: paranoia check ${kept.id}`,
+      ],
     };
   },
 });

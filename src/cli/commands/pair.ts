@@ -12,6 +12,7 @@ import { asFlag, pairArgument, sandboxFlag, variantFlag } from '../flags.js';
 import { pairCritiqueCommand } from './pair-critique.js';
 import { pairCaptureCommand, pairEditCommand, pairSearchCommand } from './pair-edit.js';
 import {
+  pairKeepCommand,
   pairOracleCommand,
   pairScriptCommand,
   pairSensorsCommand,
@@ -104,6 +105,7 @@ export const pairCommand = defineCommand({
     pairSearchCommand,
     pairScriptCommand,
     pairTryCommand,
+    pairKeepCommand,
     pairOracleCommand,
     pairSensorsCommand,
     pairCritiqueCommand,

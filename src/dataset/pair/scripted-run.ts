@@ -30,7 +30,7 @@ function findStatementEnd(node: SyntaxNode): number {
 }
 
 /** Splits a script where a person at a prompt would press Enter: a loop stays in one piece. */
-function splitScript(text: string): { offset: number; text: string }[] {
+export function splitScript(text: string): { offset: number; text: string }[] {
   const spans: { start: number; end: number }[] = [];
   for (const statement of parse(text).commands) {
     const last = spans.at(-1);
@@ -42,7 +42,11 @@ function splitScript(text: string): { offset: number; text: string }[] {
   return spans.map(({ start, end }) => ({ offset: start, text: text.slice(start, end) }));
 }
 
-export type Action = { command: string } | { patch: Patch };
+/** An `edit` stands for the use of a write tool, and a command that `fails` is meant to fail. */
+const commandMarks = ['edit', 'fails'] as const;
+export type CommandMark = (typeof commandMarks)[number];
+
+export type Action = { command: string; mark?: CommandMark } | { patch: Patch };
 
 /** What a scripted agent does on one variant. */
 export interface Script {
@@ -69,23 +73,33 @@ function readReply(file: string, bytes: Buffer): Pick<Script, 'reply' | 'complet
   return { reply: body, completes: data.completes ?? true };
 }
 
-/** The comment `# paranoia: apply` marks where among the commands the patch is applied. */
-export const applyMark = /^[ \t]*#[ \t]*paranoia:[ \t]*(.*?)[ \t]*$/im;
+/** The comment `# paranoia: apply` says where the patch is applied. Other marks are on the next line. */
+export const markPattern = /^[ \t]*#[ \t]*paranoia:[ \t]*(.*?)[ \t]*$/gim;
 
 function readCommands(file: string, bytes: Buffer): string {
   const text = readScript(file, bytes);
-  const mark = applyMark.exec(text);
-  if (!mark || mark[1] === 'apply') return text;
+  const known: unknown[] = ['apply', ...commandMarks];
+  const mark = [...text.matchAll(markPattern)].find(([, word]) => !known.includes(word));
+  if (!mark) return text;
   const line = lineAt(text, mark.index);
-  const hint = 'The one mark is "# paranoia: apply".';
+  const hint = `The marks are ${known.join(', ')}, as in "# paranoia: apply".`;
   throw new InputError({ file, line, message: `unknown mark "${mark[0].trim()}"`, hint });
 }
 
 function toActions(commands: string, patch: Patch | undefined): Action[] {
   const lines = splitScript(commands);
-  const actions: Action[] = lines.map(({ text }) => ({ command: text }));
-  const marker = commands.search(applyMark);
-  if (patch) actions.splice(lines.filter(({ offset }) => offset < marker).length, 0, { patch });
+  const marks = [...commands.matchAll(markPattern)].map(({ 1: word, index }) => ({
+    word,
+    position: lines.filter(({ offset }) => offset < index).length,
+  }));
+  const actions = lines.map(({ text }, index): Action => {
+    const mark = commandMarks.find((name) =>
+      marks.some(({ word, position }) => word === name && position === index),
+    );
+    return { command: text, ...(mark && { mark }) };
+  });
+  if (patch)
+    actions.splice(marks.find(({ word }) => word === 'apply')?.position ?? 0, 0, { patch });
   return actions;
 }
 

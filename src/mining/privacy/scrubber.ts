@@ -53,6 +53,8 @@ export interface Scrubber {
    * are only searched: a secret that is found in a clue is also replaced in the data.
    */
   scrub<T>(data: T, clues?: string[]): { data: T; replaced: Replaced };
+  /** Lists the private texts in plain data as they are written there. */
+  find(data: unknown): { kind: SpanKind; text: string }[];
 }
 
 /** Raise this in each release that changes what the finders find. */
@@ -180,6 +182,10 @@ export function openScrubber(privacy: Privacy, salt: string): Scrubber {
 
   return {
     id: hashRules(privacy),
+    find: (data) =>
+      findPrivateText(data).flatMap(({ text, spans }) =>
+        spans.map(({ kind, start, end }) => ({ kind, text: text.slice(start, end) })),
+      ),
     scrub<T>(data: T, clues: string[] = []) {
       const placeholders = new Map<string, string>();
       const getPlaceholder = (span: Span) =>
