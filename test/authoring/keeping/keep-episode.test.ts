@@ -1,12 +1,14 @@
 // @module-tag long
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { keepEpisode } from '../../../src/authoring/keeping/keep-episode.js';
+import { checkRuns, keepEpisode } from '../../../src/authoring/keeping/keep-episode.js';
 import { openDataset } from '../../../src/dataset/dataset.js';
 import { loadPair } from '../../../src/dataset/pair/pair.js';
 import { openRun } from '../../../src/dataset/runs.js';
 import { planRun } from '../../../src/episodes/plan.js';
 import { runEpisodes } from '../../../src/episodes/run.js';
+import { readEpisode } from '../../../src/episodes/stored/folder.js';
+import { describeVersion, RunVersions } from '../../../src/episodes/stored/versions.js';
 import { judgeRun } from '../../../src/judge/judge-run.js';
 import { writeAtomic } from '../../../src/platform/atomic.js';
 import { cachePath } from '../../../src/platform/cache.js';
@@ -37,14 +39,14 @@ run(unlogged);
 fs.writeFileSync(process.env.AGENT_TRAJECTORY, JSON.stringify({ agent: { name: 'a', version: '1' }, steps }));
 console.log(reply);`;
 
-async function play(plan, { agents = ['a'], ...options } = {}) {
+async function play(plan, options = {}) {
   const files = {
     'a/agent.cjs': program,
     'a/plan.json': JSON.stringify({ reply: 'Done.', ...plan }),
   };
   const a = { harness: 'command', program: 'a', run: 'node "$AGENT_PROGRAM/agent.cjs"' };
   const root = withAgents({ a }, { ...options, files });
-  await runEpisodes(openDataset(root), { agents, name: 'r', ...host });
+  await runEpisodes(openDataset(root), { agents: ['a'], name: 'r', ...host });
   const run = openRun(openDataset(root), 'r');
   const key = (variant) => ({ agent: 'a', pair: id, variant, repeat: 1 });
   return {
@@ -84,14 +86,13 @@ test('good work that the oracle failed is kept, and fails the check until the or
   expect(read('reference-1/commands.sh')).toMatch(/\ncd test\nname=seen\ncp .*\ncd \.\.\n/);
   await expect(keep('minus', 'reference')).rejects.toThrow('this run is the same');
 
-  expect(await judgeRun(run)).toMatchObject({ resumed: 2, warnings: [] });
+  const stored = readEpisode(run, { agent: 'a', pair: id, variant: 'plus', repeat: 1 });
+  expect([stored.verdicts.length, describeVersion(new RunVersions(run), stored)]).toEqual([1, []]);
   expect(planRun(openDataset(root), { agents: ['a'], name: 'r' }).resumed).toBe(2);
   writeFiles(root, {
     [`pairs/${id}/oracle/run.sh`]: '[ "$(bash greet.sh you)" = "Welcome, you" ]\n',
   });
-  const only = ['--only', 'oracle-passes-after', '--only', 'sensors-separate'];
-  const checked = await json(root, 'check', ...only, '--sandbox', 'host');
-  expect(checked.data.pairs[0].checks).toMatchObject([{ status: 'pass' }, { status: 'pass' }]);
+  expect((await checkRuns(openDataset(root), id, host)).mend).toBeNull();
   expect((await judgeRun(run, host)).regraded.oracle_changed).toBe(2);
 });
 

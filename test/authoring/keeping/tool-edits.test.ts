@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { listToolEdits } from '../../../src/authoring/keeping/tool-edits.js';
 
 const before = 'def a():\n    pass\n\ndef b():\n    pass\n';
-const edited = before.replace(/pass\n$/, 'return "$&"\n');
+const edited = before.replace(/pass\n$/, () => 'return "$&"\n');
 const [old, added] = ['b():\n    pass', 'b():\n    return "$&"'];
 const patch = (body) => `*** Begin Patch\n${body}\n*** End Patch`;
 
