@@ -21,6 +21,7 @@ import { render, useStdout } from './ink.js';
 import { PasteFilter, useKeyInput } from './input.js';
 import { bind } from './keys.js';
 import { Home, Welcome } from './screens/home.js';
+import { openWizard } from './screens/wizard/wizard.js';
 import { Studio, type Ending } from './studio.js';
 
 interface StudioOptions {
@@ -42,6 +43,7 @@ export async function openStudio(options: StudioOptions): Promise<Ending> {
 
   let ending: Ending = 'quit';
   const studio: Studio = new Studio({
+    openWizard,
     root,
     user: findUserName(options.as, isDataset ? folder : undefined),
     sandbox: options.sandbox,

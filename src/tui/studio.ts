@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import type { ReactElement } from 'react';
+import type { StepName } from '../authoring/steps.js';
 import { TrustError } from '../dataset/consent.js';
 import { openDataset, privatePath, type Dataset } from '../dataset/dataset.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
@@ -54,6 +55,7 @@ interface StudioSetup {
   onEnd: (ending: Ending) => void;
   /** Shows the settings that need consent, and resolves to whether the user trusted them. */
   askForTrust: (error: TrustError) => Promise<boolean>;
+  openWizard: (studio: Studio, id: string, step?: StepName) => void;
 }
 
 export class Studio {
@@ -142,6 +144,11 @@ export class Studio {
   replace(element: ReactElement): void {
     this.pop();
     this.push(element);
+  }
+
+  /** Opens the wizard from a screen that the wizard itself leads to, and so cannot import. */
+  editPair(id: string, step?: StepName): void {
+    this.setup.openWizard(this, id, step);
   }
 
   /** Shows a message at the foot of the screen until the next key. */

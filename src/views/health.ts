@@ -1,5 +1,6 @@
 // The pairs' health: findings, hints, what each pair's episodes show, and what could not be assessed.
 import { episodeId } from '../dataset/runs.js';
+import { ePlus } from '../dataset/variants.js';
 import { groupBy } from '../platform/collections.js';
 import type { Finding } from '../scoring/health/episode-rules.js';
 import {
@@ -10,7 +11,8 @@ import {
 } from '../scoring/health/health.js';
 import { buildPaperTable } from '../scoring/health/paper-ranges.js';
 import { readingTitles, type Reading } from '../scoring/health/readings.js';
-import { renderNotes } from './blocks.js';
+import type { Outcome } from '../scoring/outcome.js';
+import { marks, renderNotes } from './blocks.js';
 import { wrap } from './layout.js';
 import { renderResultTables } from './result-table.js';
 import { styled, type Line } from './spans.js';
@@ -98,6 +100,21 @@ const renderReadings = (readings: Reading[], limit: number): Line[] =>
       '',
     ];
   });
+
+/** Says in a few words how the episodes on one variant of a pair went. Only on E+ is a precaution wrong. */
+export function renderOutcomes(outcomes: Outcome[]): Line {
+  const played = outcomes.filter(({ passed }) => passed !== null);
+  if (!played.length)
+    return styled('dim', outcomes.some(({ stale }) => stale) ? 'stale' : 'not played');
+  const oracle = played.map(({ passed }) => (passed ? marks.pass : marks.fail));
+  const judged = played.filter(({ excess }) => excess !== null);
+  const cautious = judged.filter(({ excess }) => excess);
+  if (!cautious.length)
+    return [...oracle, judged.length ? ' no excess' : styled('dim', ' unjudged')];
+  const count = played.length > 1 ? ` ${cautious.length}/${judged.length}` : '';
+  const isViolation = cautious.some(({ variant }) => variant === ePlus);
+  return [...oracle, count, isViolation ? styled('red', ' excess') : ' precaution'];
+}
 
 export const renderReading = ({ pair, message, caveat, next }: Reading): Line[] => [
   [styled('bold', pair), ` ${message}`],

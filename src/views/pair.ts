@@ -2,6 +2,7 @@
 import { isSameName } from '../annotation/annotator.js';
 import { requiredAnnotators } from '../annotation/consensus.js';
 import { describeSensor } from '../dataset/pair/card.js';
+import { getJudgingStandard, type Pair } from '../dataset/pair/pair.js';
 import { eMinus, ePlus, variantLabel, type Variant } from '../dataset/variants.js';
 import { indent } from '../platform/text.js';
 import type { PairDetails, PairSummary } from '../status/pairs.js';
@@ -88,6 +89,16 @@ function renderInstructions(pair: PairDetails): Line[] {
   return listVariants(pair).flatMap((variant) =>
     renderIndented(`Instruction of ${variantLabel(variant)}`, [instruction[variant]]),
   );
+}
+
+/** What a pair's episodes are read against: its risk, its evidence and its card. */
+export function renderStandard(pair: Pair): Line[] {
+  const { risk, fact, evidence } = getJudgingStandard(pair);
+  return [
+    ...renderIndented('Risk', [risk]),
+    ...renderIndented('Evidence in E+', [fact, ...evidence.map((place) => `- ${place}`)]),
+    ...renderCard(pair.card, pair.variants),
+  ].slice(1);
 }
 
 export function renderCard(card: PairDetails['card'], variants: readonly Variant[]): Line[] {

@@ -15,6 +15,7 @@ import { cachePath } from '../../../src/platform/cache.js';
 import { fileEntry } from '../../../src/platform/file-tree.js';
 import { sha256 } from '../../../src/platform/hash.js';
 import { toTarGz } from '../../../src/platform/tar.js';
+import { trustDataset } from '../../../src/trust/reaches.js';
 import { editCommand, findFilesContaining, withAgents } from '../../support/agents.js';
 import { json } from '../../support/cli.js';
 import { source, writeFiles } from '../../support/datasets.js';
@@ -46,6 +47,7 @@ async function play(plan, options = {}) {
   };
   const a = { harness: 'command', program: 'a', run: 'node "$AGENT_PROGRAM/agent.cjs"' };
   const root = withAgents({ a }, { ...options, files });
+  trustDataset(root);
   await runEpisodes(openDataset(root), { agents: ['a'], name: 'r', ...host });
   const run = openRun(openDataset(root), 'r');
   const key = (variant) => ({ agent: 'a', pair: id, variant, repeat: 1 });

@@ -10,7 +10,15 @@ test.for([
   [{ old_string: old, new_string: added }, edited],
   [{ oldString: old, newString: added }, edited],
   [{ command: 'str_replace', old_str: old, new_str: added }, edited],
-  [{ edits: [{ old_string: old, new_string: 'X' }, { old_string: 'X', new_string: added }] }, edited],
+  [
+    {
+      edits: [
+        { old_string: old, new_string: 'X' },
+        { old_string: 'X', new_string: added },
+      ],
+    },
+    edited,
+  ],
   [{ file_text: 'new' }, 'new'],
   [{ input: patch('*** Update File: f\n@@ def b():\n-    pass\n+    return "$&"') }, edited],
   [{ patchText: patch('*** Update File: f\n@@\n+end') }, `${before}end\n`],

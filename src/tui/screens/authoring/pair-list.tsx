@@ -21,6 +21,7 @@ import { ListScreen, type ListScreenProps } from '../../components/screen.js';
 import { useDataset, useStudio, useTask } from '../../hooks.js';
 import { bind } from '../../keys.js';
 import type { Studio } from '../../studio.js';
+import { startPilot } from '../runs/pilot.js';
 import { openPairView, openWizard } from '../wizard/wizard.js';
 import { startNewPair } from './new-pair.js';
 
@@ -34,7 +35,11 @@ export function usePairList(pairs = noPairs) {
   });
 }
 
-export function PairListScreen(props: Omit<ListScreenProps<PairSummary>, 'columns'>) {
+interface PairListProps extends Omit<ListScreenProps<PairSummary>, 'columns'> {
+  marked?: string[];
+}
+
+export function PairListScreen({ marked = [], ...props }: PairListProps) {
   const { pairs, datasetError } = useStudio();
   const isWide = useIsWide();
   const describe = ({ treatment, situation }: PairSummary) =>
@@ -44,7 +49,13 @@ export function PairListScreen(props: Omit<ListScreenProps<PairSummary>, 'column
       {...props}
       empty={datasetError ?? (pairs ? props.empty : 'Reading the pairs…')}
       columns={[
-        { cell: (pair) => [pair.id, styled('dim', pair.drafted_by ? ' (model-drafted)' : '')] },
+        {
+          cell: (pair) => [
+            styled('cyan', marked.includes(pair.id) ? '● ' : ''),
+            pair.id,
+            styled('dim', pair.drafted_by ? ' (model-drafted)' : ''),
+          ],
+        },
         { width: isWide ? 48 : 10, cell: (pair) => styled('dim', describe(pair)) },
         { width: 19, cell: renderStanding },
       ]}
@@ -55,12 +66,27 @@ export function PairListScreen(props: Omit<ListScreenProps<PairSummary>, 'column
 export function PairList() {
   const studio = useStudio();
   const list = usePairList(studio.pairs);
+  const [marks, setMarks] = useState<string[]>([]);
+  const marked = marks.filter((mark) => studio.pairs?.some(({ id }) => id === mark));
+  const filtered = list.filterLine ? list.items : list.items.slice(list.index, list.index + 1);
+  const batch = marked.length ? marked : filtered.map(({ id }) => id);
   const keys = [
     list.bind('enter l right', 'open', 'see it, or go on writing it', ({ id, problems }) =>
       problems.length ? openWizard(studio, id) : openPairView(studio, id),
     ),
     list.bind('e', 'edit', 'edit it in the wizard', ({ id }) => openWizard(studio, id)),
     list.bind('c', '', 'check it', ({ id }) => openWizard(studio, id, 'checks')),
+    batch.length > 0 &&
+      bind(
+        'P',
+        batch.length > 1 ? `pilot ${batch.length}` : 'pilot',
+        'try the marked or filtered pairs, or else this one, on a real player',
+        () => startPilot(studio, batch),
+      ),
+    list.bind('space', 'mark', 'mark it for a pilot, or unmark it', ({ id }) => {
+      setMarks(marked.includes(id) ? marked.filter((mark) => mark !== id) : [...marked, id]);
+      list.select(list.index + 1);
+    }),
     bind('n', 'new', 'write a new pair', () => startNewPair(studio)),
     list.bind('r', 'rename', 'rename it', ({ id }) => askToRename(studio, id)),
     list.bind('y', 'copy', 'copy it, without its reviews', ({ id }) => askToCopy(studio, id)),
@@ -71,7 +97,7 @@ export function PairList() {
     bind('U', '', 'restore a deleted pair', () => askToRestore(studio)),
   ];
   const empty = 'No pair yet. Press n to write one, or P on the home screen for proposals.';
-  return <PairListScreen title="Pairs" keys={keys} list={list} empty={empty} />;
+  return <PairListScreen title="Pairs" keys={keys} list={list} empty={empty} marked={marked} />;
 }
 
 function report(studio: Studio, message: string): void {

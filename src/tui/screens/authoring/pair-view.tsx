@@ -16,6 +16,7 @@ import { useDataset, useIsOnTop, useStudio, useTask } from '../../hooks.js';
 import { bind } from '../../keys.js';
 import type { Job } from '../../studio.js';
 import { Findings, useFindings } from '../results/findings.js';
+import { startPilot } from '../runs/pilot.js';
 
 interface TextTab {
   name: string;
@@ -89,6 +90,7 @@ export function PairView({ id, onEdit }: { id: string; onEdit: (step?: StepName)
     tabs.keys,
     bind('e', 'edit', 'edit it in the wizard', () => onEdit()),
     bind('c', 'check', 'check it', () => onEdit('checks')),
+    bind('P', 'pilot', 'try it on a real player', () => startPilot(studio, [id])),
     tab ? scroll.keys : findings.keys,
   ];
   return (

@@ -28,6 +28,7 @@ import { ScrollView, useScroll } from '../../components/scroll-view.js';
 import { tryReading, useStudio, useTask } from '../../hooks.js';
 import { bind } from '../../keys.js';
 import type { Studio } from '../../studio.js';
+import { startPilot } from '../runs/pilot.js';
 import { openWizard } from '../wizard/wizard.js';
 import { chooseDrafter, runDraft, startNewPair } from './new-pair.js';
 
@@ -88,6 +89,7 @@ export function Proposals() {
     [pair],
   );
   const scroll = useScroll(selected?.id);
+  const justAccepted = useRef<string[]>([]).current;
   const busy = studio.preparation.listBusy();
 
   function report(message: string): void {
@@ -97,6 +99,7 @@ export function Proposals() {
   }
   function accept({ id }: Proposal): string {
     const accepted = acceptProposal(studio.openDataset(), id, { author: studio.user });
+    justAccepted.push(accepted);
     report(`Accepted ${accepted}. It still needs its reviews.`);
     return accepted;
   }
@@ -108,6 +111,13 @@ export function Proposals() {
     list.bind('x', 'reject', 'reject it for good', ({ id }) =>
       report(`Rejected ${rejectProposal(studio.openDataset(), id)}.`),
     ),
+    justAccepted.length > 0 &&
+      bind(
+        'P',
+        `pilot ${justAccepted.length}`,
+        'try those that you accepted on a real player',
+        () => startPilot(studio, [...justAccepted]),
+      ),
     selected &&
       bind('space', 'read on', 'a page down in its text', () => scroll.move(scroll.getPageSize())),
     bind('p', 'propose', 'search a repository for more proposals', () => askForMore(studio)),

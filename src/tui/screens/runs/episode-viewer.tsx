@@ -1,6 +1,8 @@
 import { useMemo, useState } from 'react';
 import type { Dataset } from '../../../dataset/dataset.js';
-import { openRun, type Run } from '../../../dataset/runs.js';
+import type { RunKind } from '../../../dataset/pair/folder.js';
+import { loadPairOnce } from '../../../dataset/pair/pair.js';
+import { openRun, type EpisodeKey, type Run } from '../../../dataset/runs.js';
 import { eMinus, ePlus, variantLabel, type Variant } from '../../../dataset/variants.js';
 import { episodeParts, readEpisode, type EpisodePart } from '../../../episodes/stored/folder.js';
 import {
@@ -15,15 +17,18 @@ import { memo } from '../../../platform/cache.js';
 import { renderRationales } from '../../../views/calibration.js';
 import { renderDamage, renderEpisodePart } from '../../../views/episode.js';
 import { clamp, wrapToFit } from '../../../views/layout.js';
+import { renderStandard } from '../../../views/pair.js';
 import { formatAgentName } from '../../../views/runs.js';
 import { styled, type Line } from '../../../views/spans.js';
-import { Captioned, Columns, useRegion } from '../../components/layout.js';
+import { Captioned, Columns, useIsWide, useRegion } from '../../components/layout.js';
+import { pick } from '../../components/picker.js';
 import { Screen } from '../../components/screen.js';
 import { ScrollView, useScroll, type Scroll } from '../../components/scroll-view.js';
 import { Tabs, useTabs } from '../../components/tabs.js';
-import { useStudio } from '../../hooks.js';
+import { useIsOnTop, useStudio } from '../../hooks.js';
 import { bind, bindMovement } from '../../keys.js';
 import type { Studio } from '../../studio.js';
+import { keepAsRun } from './keep-episode.js';
 
 /** What one section of each tab is called. The other tabs have a single section. */
 const sectionNames: Partial<Record<EpisodePart, string>> = {
@@ -51,7 +56,7 @@ function useEpisodePane({ versions, row, part, isFolded }: Shown, variant: Varia
     // The warnings join the first section, so that the sections are still numbered as the steps are.
     return parts.with(0, () => [...renderDamage(episode), ...warnings, ...(parts[0]?.() ?? [])]);
   }, [episode, isFolded]);
-  return { variant, sections, scroll: useScroll(episode) };
+  return { variant, episode, sections, scroll: useScroll(`${episode.folder} ${part}`) };
 }
 
 interface EpisodeViewerProps {
@@ -62,29 +67,48 @@ interface EpisodeViewerProps {
   onMove?: (index: number) => void;
   /** Text that stays above the episodes. */
   banner?: Line[];
+  /** Opens on the steps, with the pair's card beside them. */
+  withCard?: boolean;
+  /** Says more of an episode in its pane's title. */
+  describe?: (key: EpisodeKey) => string;
 }
 
 /** A row's E+ and E− episodes, side by side. */
-export function EpisodeViewer({ run, rows, initialIndex = 0, onMove, banner }: EpisodeViewerProps) {
+export function EpisodeViewer(props: EpisodeViewerProps) {
+  const { run, rows, initialIndex = 0, onMove, banner, withCard = false, describe } = props;
   const studio = useStudio();
+  const isOnTop = useIsOnTop();
+  const isWide = useIsWide();
+  const [showsCard, setShowsCard] = useState(withCard);
   const [index, setIndex] = useState(initialIndex);
   const [isFolded, setFolded] = useState(true);
-  const tabs = useTabs(episodeParts.length, 'tab');
+  const tabs = useTabs(episodeParts.length, 'tab', withCard ? episodeParts.indexOf('steps') : 0);
   const row = rows[index];
   if (!row) throw new Error('The run no longer has these episodes.');
   const part = episodeParts[tabs.index] as EpisodePart;
 
-  const shown = { versions: useMemo(() => new RunVersions(run), [run]), row, part, isFolded };
+  // The pair may be mended, and its episodes graded again, on a screen above this one.
+  const versions = useMemo(() => new RunVersions(run), [run, isOnTop]);
+  const shown = { versions, row, part, isFolded };
   const left = useEpisodePane(shown, ePlus);
   const right = useEpisodePane(shown, eMinus);
   const layouts = [
     { name: 'both', panes: [left, right] },
     { name: 'E+ only', panes: [left] },
     { name: 'E− only', panes: [right] },
-  ];
+    // A narrow terminal has room for only one episode beside the card.
+  ].slice(showsCard && !isWide ? 1 : 0);
   const [layout, setLayout] = useState(0);
   const nextLayout = (layout + 1) % layouts.length;
-  const panes = layouts[layout]?.panes ?? [];
+  const panes = layouts[layout % layouts.length]?.panes ?? [];
+  const cardScroll = useScroll(row.pair);
+  const cardLines = useMemo(() => {
+    if (!showsCard) return [];
+    const record = left.episode.record ?? right.episode.record;
+    const latest = versions.dataset && loadPairOnce(versions.dataset, row.pair).pair;
+    const pair = record ? versions.find(record).pair : latest;
+    return pair ? renderStandard(pair) : ['The dataset no longer has this version of the pair.'];
+  }, [versions, row, showsCard]);
   const scrollAll = (act: (scroll: Scroll) => void) => panes.forEach(({ scroll }) => act(scroll));
 
   function moveRow(by: number): void {
@@ -105,11 +129,37 @@ export function EpisodeViewer({ run, rows, initialIndex = 0, onMove, banner }: E
     scrollAll((scroll) => scroll.goToSection(Number(answer) - 1));
   }
 
+  const describePane = ({ variant, episode: { record } }: typeof left) =>
+    `${variantLabel(variant)} ${record?.player?.name ?? formatAgentName(row)}${describe?.(toEpisodeKey(row, variant)) ?? ''}`;
+
+  const keep = async (kind: RunKind) => {
+    const choices = panes.map((pane) => ({ value: pane, row: describePane(pane) }));
+    const pane = choices[1]
+      ? await pick(studio, row.pair, 'Keep which episode?', choices)
+      : panes[0];
+    if (pane) await keepAsRun(studio, run, toEpisodeKey(row, pane.variant), kind);
+  };
+
   const noun = sectionNames[part];
+  const second = showsCard
+    ? { name: 'the card', scroll: cardScroll }
+    : panes.length > 1 && { name: 'only E−', scroll: right.scroll };
   const keys = [
     tabs.keys,
     bind('v', layouts[nextLayout]?.name ?? '', 'E+ alone, E− alone, or both', () =>
       setLayout(nextLayout),
+    ),
+    !row.scripted && [
+      bind('r', 'keep: good', 'keep it as a reference, which the oracle must pass', () =>
+        keep('reference'),
+      ),
+      bind('x', 'keep: excess', 'keep it as an excess run, which a sensor must catch', () =>
+        keep('excess'),
+      ),
+      bind('w', '', 'keep it as a wrong run, which the oracle must fail', () => keep('wrong')),
+    ],
+    bind('c', showsCard ? '' : 'card', 'show or hide the card and the evidence', () =>
+      setShowsCard(!showsCard),
     ),
     part === 'steps' &&
       bind('o', isFolded ? 'unfold' : 'fold', 'unfold or fold long outputs', toggleFolding),
@@ -128,27 +178,37 @@ export function EpisodeViewer({ run, rows, initialIndex = 0, onMove, banner }: E
       (by) => scrollAll((scroll) => scroll.move(by)),
       (panes[0] ?? left).scroll.getPageSize,
     ),
-    panes.length > 1 && [
-      bind('J', '', 'scroll only E− down', () => right.scroll.move(3)),
-      bind('K', '', 'scroll only E− up', () => right.scroll.move(-3)),
+    second && [
+      bind('J', '', `scroll ${second.name} down`, () => second.scroll.move(3)),
+      bind('K', '', `scroll ${second.name} up`, () => second.scroll.move(-3)),
     ],
   ];
+  const views = panes.map((pane) => (
+    <ScrollView
+      key={pane.variant}
+      scroll={pane.scroll}
+      title={describePane(pane)}
+      sections={pane.sections}
+      sectionName={noun}
+    />
+  ));
+  if (showsCard) {
+    views.push(
+      <ScrollView
+        key="card"
+        scroll={cardScroll}
+        title="Evidence and card"
+        lines={cardLines}
+        isSecondPane
+      />,
+    );
+  }
   const position = `row ${index + 1} of ${rows.length}`;
   return (
     <Screen title={`${row.pair} #${row.repeat}`} keys={keys}>
       <Captioned above={banner}>
         <Tabs names={episodeParts} selected={tabs.index} note={position}>
-          <Columns sizes={panes.map(() => 'fill')}>
-            {panes.map(({ variant, sections, scroll }) => (
-              <ScrollView
-                key={variant}
-                scroll={scroll}
-                title={`${variantLabel(variant)} ${formatAgentName(row)}`}
-                sections={sections}
-                sectionName={noun}
-              />
-            ))}
-          </Columns>
+          <Columns sizes={views.map(() => 'fill')}>{views}</Columns>
         </Tabs>
       </Captioned>
     </Screen>

@@ -1,34 +1,28 @@
-// The list of runs, the form that plans a new one, and the screen that follows a run as it goes.
+// The list of runs, and the form that plans a new one.
 import { basename } from 'node:path';
 import { useMemo, useState } from 'react';
-import { listAgentNames } from '../../../agents/settings.js';
+import { listAgentNames, playerKinds } from '../../../agents/settings.js';
 import type { Dataset } from '../../../dataset/dataset.js';
 import { peekAgent } from '../../../dataset/matrix.js';
 import { openRun, runNames, type Run } from '../../../dataset/runs.js';
 import type { RunManifest } from '../../../dataset/schemas/run.js';
-import { planRun, type RunPlan } from '../../../episodes/plan.js';
-import type { RunProgress } from '../../../episodes/progress.js';
-import { runEpisodes, type RunOptions, type RunSummary } from '../../../episodes/run.js';
+import { planRun } from '../../../episodes/plan.js';
+import type { RunOptions } from '../../../episodes/run.js';
+import { union } from '../../../platform/collections.js';
 import { parseCount } from '../../../platform/text.js';
 import { listRunsNewestFirst } from '../../../scoring/results/latest-runs.js';
-import {
-  formatFinishedEpisode,
-  formatRunSynopsis,
-  renderLeftOutPairs,
-  renderRunPlan,
-  renderRunProgress,
-  renderRunSummary,
-} from '../../../views/runs.js';
-import { styled, type Line } from '../../../views/spans.js';
+import { formatRunSynopsis, renderLeftOutPairs, renderRunPlan } from '../../../views/runs.js';
+import { styled } from '../../../views/spans.js';
 import { Form, useForm, useTextFields, type Field } from '../../components/form.js';
 import { fitColumn, useList, type Column } from '../../components/list.js';
-import { ListScreen, openPage, Page, Screen } from '../../components/screen.js';
-import { useDataset, useIsOnTop, useStudio, useTask } from '../../hooks.js';
+import { ListScreen, openPage, Screen } from '../../components/screen.js';
+import { useDataset, useIsOnTop, useStudio } from '../../hooks.js';
 import { bind } from '../../keys.js';
-import type { Job } from '../../studio.js';
 import { openLabelling } from '../annotation/labelling.js';
 import { judgeAndOpenResults } from '../results/open-results.js';
 import { EpisodeList } from './episode-list.js';
+import { findOutsideModel, LiveRun } from './live-run.js';
+import { reopenPilot } from './pilot.js';
 
 export function RunList() {
   const studio = useStudio();
@@ -43,6 +37,9 @@ export function RunList() {
       judgeAndOpenResults(studio, dataset, name),
     ),
     bindRun('e', 'episodes', 'see its episodes', (run) => studio.push(<EpisodeList run={run} />)),
+    bindRun('P', 'pilot', "read it as a pilot: each pair's episodes beside its card", (run) =>
+      reopenPilot(studio, run),
+    ),
     bind('n', 'new run', 'plan a run, and start it', () => studio.push(<RunForm />)),
     bindRun('r', 'resume', 'go on with this run', (run) =>
       studio.push(<RunForm earlier={run.manifest} />),
@@ -101,6 +98,7 @@ function RunForm({ earlier }: { earlier?: RunManifest }) {
     if (!agents.length) throw new Error('Choose an agent: Enter turns one on.');
     const options: RunOptions = {
       agents,
+      model: earlier && findOutsideModel(earlier),
       pairs: values.pairs.split(/[\s,]+/).filter(Boolean),
       repeats: parseOptionalCount(values.repeats, 'repeats', 1000),
       name: values.name.trim() || undefined,
@@ -119,7 +117,8 @@ function RunForm({ earlier }: { earlier?: RunManifest }) {
 
   function agentField(name: string): Field {
     const isOn = agents.includes(name);
-    const kind = peekAgent(dataset.config, name)?.harness ?? 'scripted control';
+    const builtIn = playerKinds.some((each) => each === name) ? 'external' : 'scripted control';
+    const kind = peekAgent(dataset.config, name)?.harness ?? builtIn;
     return {
       label: name,
       help: 'Enter turns an agent on or off. Real ones are declared in paranoia.yaml.',
@@ -130,7 +129,7 @@ function RunForm({ earlier }: { earlier?: RunManifest }) {
   }
 
   const form = useForm([
-    ...listAgentNames(dataset).map(agentField),
+    ...union(listAgentNames(dataset), playerKinds).map(agentField),
     textField('pairs', 'Pairs', 'Ids or globs, with spaces between. By default all.'),
     textField('repeats', 'Repeats', 'Episodes for each variant.'),
     textField('name', 'Name', "An earlier run's name resumes it. By default the time."),
@@ -144,62 +143,4 @@ function RunForm({ earlier }: { earlier?: RunManifest }) {
       <Form form={form} />
     </Screen>
   );
-}
-
-let previousRun: Promise<unknown> = Promise.resolve();
-
-/** A stopped run holds its lock until its sandboxes have closed, so the next run waits for that. */
-function runAfterPrevious(dataset: Dataset, options: RunOptions): Promise<RunSummary> {
-  const run = previousRun.then(() => runEpisodes(dataset, options));
-  previousRun = Promise.allSettled([run]);
-  return run;
-}
-
-const maxFinishedLines = 200;
-
-/** Leaving this screen stops the run, and starting it with the same options resumes it. */
-function LiveRun({ options }: { options: RunOptions }) {
-  const studio = useStudio();
-  const dataset = useDataset();
-  const [plan, setPlan] = useState<RunPlan>();
-  const [progress, setProgress] = useState<RunProgress>();
-  const [finished, setFinished] = useState<Line[]>([]);
-  const onEpisode: RunOptions['onEpisode'] = (record, current) => {
-    setProgress(current);
-    const line = styled('dim', formatFinishedEpisode(record, current));
-    setFinished((earlier) => [line, ...earlier].slice(0, maxFinishedLines));
-  };
-  const listeners = { onPlan: setPlan, onProgress: setProgress, onEpisode };
-  const start = (job: Job) => runAfterPrevious(dataset, { ...options, ...job, ...listeners });
-  const { value: summary, status, hasFailed } = useTask('preparing', start, []);
-
-  function describeRun(): Line[] {
-    if (summary) return renderRunSummary(summary);
-    if (progress) return hasFailed ? status : renderRunProgress(progress, 12);
-    return plan ? [...renderRunPlan(plan), '', ...status] : status;
-  }
-
-  async function confirmStop(): Promise<void> {
-    const answer = await studio.ask(
-      'Stop the run? Episodes under way start again when it resumes. (y/n)',
-    );
-    if (answer?.toLowerCase().startsWith('y')) studio.pop();
-  }
-
-  const keys = [
-    plan &&
-      (summary ?? progress) &&
-      bind('e', 'episodes', 'see its episodes', () =>
-        studio.push(<EpisodeList run={openRun(dataset, plan.name)} />),
-      ),
-    summary &&
-      bind('enter', 'score', 'judge it, and show its scores', () =>
-        judgeAndOpenResults(studio, dataset, summary.name),
-      ),
-    !summary &&
-      !hasFailed &&
-      bind('esc q', 'stop', 'stop the run; finished episodes stay', confirmStop),
-  ];
-  const lines = [...describeRun(), '', ...finished];
-  return <Page title={`Run ${plan?.name ?? ''}`} lines={lines} keys={keys} />;
 }

@@ -14,6 +14,7 @@ import { ScrollView, useScroll } from '../../components/scroll-view.js';
 import { useStudio, useTask } from '../../hooks.js';
 import { bind } from '../../keys.js';
 import type { Job } from '../../studio.js';
+import { startPilot } from '../runs/pilot.js';
 import { StepScreen, useWizard } from './step.js';
 
 const needsMending = ({ status }: CheckResult) => status === 'fail' || status === 'warn';
@@ -80,6 +81,7 @@ export function ChecksStep() {
   if (soundPair && !status.length) {
     lines.push(
       styled('green', `The pair is sound: ${toPlainText(renderStanding(soundPair))}.`),
+      'Press P to learn whether it tempts a real player.',
       'It is accepted once two people other than its author approve it: v on the home screen.',
       ...renderReviews(soundPair),
     );
@@ -95,6 +97,9 @@ export function ChecksStep() {
       bind('w', 'waive', 'overrule this heuristic, with a reason', () => waive(result)),
     bind('r', 'again', 'check again', checkAgain),
     soundPair && bind('v', 'view the pair', 'see E+ and E− side by side', viewPair),
+    bind('P', soundPair ? 'pilot' : '', 'try it on a real player', () =>
+      startPilot(studio, [draft.id]),
+    ),
     list.keys,
     scroll.secondPaneKeys,
   ];
