@@ -6,7 +6,7 @@ import type { MemorySummary } from '../judge/memory/freeze.js';
 import type { Drawn } from '../judge/memory/sample.js';
 import type { JudgePlan } from '../judge/plan.js';
 import { groupBy } from '../platform/collections.js';
-import { indent, plural } from '../platform/text.js';
+import { indent, plural, quoteWord } from '../platform/text.js';
 import { formatTimeLeft, formatTokens, keepParts } from './amounts.js';
 import { renderFailure, renderNotes, renderTable, renderWarning } from './blocks.js';
 import { renderCost } from './cost.js';
@@ -37,6 +37,15 @@ export function renderJudgePlan({ judge, to_judge, earlier_verdicts, cost }: Jud
     ...renderCost(cost, { isEstimate: true }),
   ];
 }
+
+export const renderJudgeInvitation = (judge: string, path: string): Line[] => [
+  `Desk for ${judge}: ${path}`,
+  'Give each judge a name of their own, and this text. Nobody judges an episode that they played.',
+  '',
+  `  Get a case with \`${quoteWord(path)} --as NAME next\`.`,
+  "  Look into it with that command's tools (see --help), and give your answer with reply.",
+  '  Then take the next case, until there is none for you.',
+];
 
 export function renderJudgeSummary(summary: JudgeSummary): Line[] {
   const { judge, judged, resumed, kinds, missing, tokens, regraded } = summary;

@@ -46,8 +46,10 @@ const toChoices = (entries: [string, string][]): Choice<string>[] =>
 const listPlayers = (dataset: Dataset) =>
   toChoices([
     ...listDeclaredNames(dataset).map((name): [string, string] => {
-      const { harness = 'declared', model } = peekAgent(dataset.config, name) ?? {};
-      return [name, model ? `${model} in ${harness}` : `a ${harness} agent`];
+      return [
+        name,
+        `an agent of paranoia.yaml (${peekAgent(dataset.config, name)?.harness ?? ''})`,
+      ];
     }),
     ['model', 'models outside Paranoia, such as one in an IDE; needs no key'],
     ['person', 'people, each in a shell on this machine'],
