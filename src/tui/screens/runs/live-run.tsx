@@ -50,7 +50,15 @@ function saveInvitation(dataset: Dataset, name: string, lines: Line[]): Line[] {
   return [styled('dim', `To copy what follows, open .paranoia/${file}`), ...lines];
 }
 
-const maxFinishedLines = 200;
+const maxLogLines = 200;
+
+/** What has happened so far, with the latest first. */
+function useLog() {
+  const [log, setLog] = useState<Line[]>([]);
+  const onNotice = (text: string) =>
+    setLog((earlier) => [styled('dim', text), ...earlier].slice(0, maxLogLines));
+  return { log, onNotice };
+}
 
 interface LiveRunProps {
   options: RunOptions;
@@ -64,18 +72,17 @@ export function LiveRun({ options, onEnd }: LiveRunProps) {
   const dataset = useDataset();
   const [plan, setPlan] = useState<RunPlan>();
   const [progress, setProgress] = useState<RunProgress>();
-  const [finished, setFinished] = useState<Line[]>([]);
+  const { log, onNotice } = useLog();
   const [invitations, setInvitations] = useState<Line[]>([]);
   const onEpisode: RunOptions['onEpisode'] = (record, current) => {
     setProgress(current);
-    const line = styled('dim', formatFinishedEpisode(record, current));
-    setFinished((earlier) => [line, ...earlier].slice(0, maxFinishedLines));
+    onNotice(formatFinishedEpisode(record, current));
   };
   const onDesk: RunOptions['onDesk'] = ({ agent, command }) => {
     const lines = saveInvitation(dataset, agent, renderInvitation(agent, command));
     setInvitations((earlier) => [...earlier, ...lines]);
   };
-  const listeners = { onPlan: setPlan, onProgress: setProgress, onEpisode, onDesk };
+  const listeners = { onPlan: setPlan, onProgress: setProgress, onEpisode, onDesk, onNotice };
   const start = (job: Job) =>
     startAfterPrevious(() => runEpisodes(dataset, { ...options, ...job, ...listeners }));
   const { value: summary, status, hasFailed } = useTask('preparing', start, []);
@@ -125,7 +132,7 @@ export function LiveRun({ options, onEnd }: LiveRunProps) {
         confirmStop,
       ),
   ];
-  const lines = [...describeRun(), '', ...finished];
+  const lines = [...describeRun(), '', ...log];
   return <Page title={`Run ${plan?.name ?? ''}`} lines={lines} keys={keys} />;
 }
 
@@ -139,11 +146,12 @@ interface LiveJudgingProps {
 export function LiveJudging({ name, judge, onEnd }: LiveJudgingProps) {
   const dataset = useDataset();
   const [invitation, setInvitation] = useState<Line[]>([]);
+  const { log, onNotice } = useLog();
   function start(job: Job) {
     const describeProgress = createJudgeProgressFormatter();
     return startAfterPrevious(() =>
       judgeRun(openRun(dataset, name), {
-        ...{ ...job, dataset, judge },
+        ...{ ...job, dataset, judge, onNotice },
         onEpisode: (progress) => job.onStep(describeProgress(progress)),
         onDesk({ command }) {
           job.onStep('waiting for a judge');
@@ -160,7 +168,7 @@ export function LiveJudging({ name, judge, onEnd }: LiveJudgingProps) {
   return (
     <Page
       title={`Judging ${name} by ${judge}`}
-      lines={[...status, '', ...invitation]}
+      lines={[...status, '', ...invitation, '', ...log]}
       keys={stop}
     />
   );

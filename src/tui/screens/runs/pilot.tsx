@@ -31,7 +31,7 @@ import { pick, pickName, type Choice } from '../../components/picker.js';
 import { openPage, Screen } from '../../components/screen.js';
 import { ScrollView, useScroll } from '../../components/scroll-view.js';
 import { tryReading, useIsOnTop, useStudio, useTask } from '../../hooks.js';
-import { bind } from '../../keys.js';
+import { bind, describeNextStep } from '../../keys.js';
 import type { Job, Studio } from '../../studio.js';
 import { openLabelling } from '../annotation/labelling.js';
 import { EpisodeViewer } from './episode-viewer.js';
@@ -273,13 +273,15 @@ function PilotPairs({ name, judge, problems, play, chooseJudge }: PilotPairsProp
       styled('yellow', healthTitles[each.kind].title),
       ...renderHealthFinding(each),
     ]);
-  const parts = [status, problems, reading ? renderReading(reading) : [], remarks, notes];
+  const resume =
+    pilot && isUnfinished ? [describeNextStep({ text: 'play the rest', key: 'r' })] : [];
+  const parts = [status, problems, resume, reading ? renderReading(reading) : [], remarks, notes];
   const lines = parts.filter((part) => part.length).flatMap((part) => [...part, '']);
   const heading =
     pilot &&
     `Judged by ${pilot.judge}${pilot.judge === judge ? '' : `, until ${judge} has a verdict`}`;
   return (
-    <Screen title={`Pilot ${name}`} keys={[keys, list.keys, scroll.secondPaneKeys]}>
+    <Screen title={`Run ${name}, pair by pair`} keys={[keys, list.keys, scroll.secondPaneKeys]}>
       <Rows
         sizes={[clamp(ids.length + (list.filterLine ? 4 : 3), 4, Math.floor(height / 2)), 'fill']}
       >
