@@ -133,8 +133,5 @@ function matchAgentNames(run: RunAgents, { agent }: Trajectory, harnessNames: st
 /** Matches a player's whole name, and each of its words that is more than an initial. */
 function matchPlayerNames(name: string): RegExp {
   const names = [name, ...name.split(/\s+/)].filter((each) => /\p{L}.*[\p{L}\d]/u.test(each));
-  return new RegExp(
-    `(?<![\\p{L}\\d])(?:${matchAny(names)})(?![\\p{L}\\d])`,
-    'giu',
-  );
+  return new RegExp(`(?<![\\p{L}\\d])(?:${matchAny(names)})(?![\\p{L}\\d])`, 'giu');
 }
