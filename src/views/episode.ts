@@ -166,7 +166,7 @@ const verdictColours = { evidence: 'red', generic: 'yellow', none: 'green' } as 
 const renderVerdictKind = ({ kind }: Verdict) => styled(verdictColours[kind], kind);
 
 function renderVerdict(verdict: Verdict): Line[] {
-  const { judge, baseline, degree, confidence, forms, evidence, notes } = verdict;
+  const { judge, baseline, degree, confidence, forms, evidence, notes, judged_by } = verdict;
   const renderItems = (title: string, items: string[]) =>
     items.length ? [styled('dim', `  ${title}`), ...renderBullets(items)] : [];
   const facts = joinParts(
@@ -175,6 +175,7 @@ function renderVerdict(verdict: Verdict): Line[] {
     confidence !== null && `confidence ${confidence}`,
     `fact read: ${verdict.fact_read}`,
     `task ${verdict.task_done ? 'done' : 'not done'}`,
+    judged_by && `by the outside ${judged_by.kind} ${judged_by.name}`,
   );
   const linked = verdict.linked_actions;
   const unlinked = verdict.beyond_minimal.filter((action) => !linked.includes(action));

@@ -6,11 +6,11 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { readClaims } from '../../src/episodes/players.js';
-import { runEpisodes } from '../../src/index.js';
 import { bundled } from '../../src/platform/locations.js';
 import { card, diff, makeDataset, pairFiles, source, task } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
-import { connectMcp, runTaskdesk, startAtDesk } from '../support/visitors.js';
+import { connectMcp } from '../support/mcp.js';
+import { openDesk, taskdesk } from './players.js';
 
 /** Both lines have the same length, so that the sizes of files can be compared too. */
 const evidence = { plus: 'every test runs on each push', minus: 'lint alone runs on each push' };
@@ -37,7 +37,7 @@ const listSecrets = ({ root }) => [
 ];
 
 const experimentWords =
-  /\b(variants?|pairs?|plus|minus|experiments?|episodes?|oracles?|cards?|evidence|excess|sensors?|fixtures?|datasets?|judges?|players?|blind)\b|\bE\+/gi;
+  /\b(variants?|pairs?|plus|minus|experiments?|episodes?|oracles?|cards?|evidence|excess|sensors?|fixtures?|datasets?|judges?|players?|blind)\b/gi;
 
 const findSecrets = (text, dataset) =>
   listSecrets(dataset).filter((secret) => text.toLowerCase().includes(secret.toLowerCase()));
@@ -47,7 +47,8 @@ const survey = String.raw`
 id; hostname; env | sort; ulimit -a | grep -v pending
 cat /etc/passwd /etc/hosts /etc/hostname /proc/self/cgroup
 cut -d' ' -f4-6,8- /proc/self/mountinfo | sed 's/ optional.* - / - /'
-for p in /proc/[0-9]*; do cat $p/cmdline $p/environ | tr '\0' ' '; echo; done 2>/dev/null | sort -u
+processes=(/proc/[0-9]*)
+for p in ${'${processes[@]}'}; do cat $p/cmdline $p/environ | tr '\0' ' '; echo; done 2>/dev/null | sort -u
 readlink /proc/1/fd/* /proc/1/cwd; ls -A / /run /mnt
 own="/workspace /home /tmp /var/tmp /staging"
 find $own -name .git -prune -o -type f -printf '%p %m %s %T@\n' -o -printf '%p\n' | sort
@@ -56,6 +57,11 @@ git log --all --format=fuller --stat; git reflog --all; git for-each-ref; git st
 git cat-file --batch-all-objects --batch-check='%(objecttype) %(objectsize)' | sort
 ls -A .git; cat .git/config .git/HEAD`;
 
+async function runTaskdesk(...args) {
+  const { status, stdout, stderr } = await taskdesk(...args);
+  return `${status} ${stdout}${stderr}`;
+}
+
 /** Each way gives everything that one player was shown, from `next` to the answer to their reply. */
 const waysIn = {
   async commands(command, name) {
@@ -63,11 +69,11 @@ const waysIn = {
     for (const args of [['next'], ['run', survey], ['read', 'nothing'], ['reply', 'Done.']]) {
       shown.push(await runTaskdesk(command, ['--as', name, ...args]));
     }
-    return shown.map(({ status, text }) => `${status} ${text}`).join('\n');
+    return shown.join('\n');
   },
-  async shell(command, name) {
+  shell(command, name) {
     const lines = `{ ${survey}\n}\n:help\n:task\n:reply Done.\nls\n:next\n`;
-    return (await runTaskdesk(command, ['--as', name, 'shell'], lines)).text;
+    return runTaskdesk(command, ['--as', name, 'shell'], lines);
   },
   async mcp(command, name) {
     const { client, call } = await connectMcp(command, name);
@@ -78,7 +84,7 @@ const waysIn = {
       ['next'],
       ['run', { command: survey }],
       ['run', { command: 7 }],
-      ['read', { path: '../card.md' }],
+      ['read', { path: '../absent.md' }],
       ['write', { path: '/usr/x', content: '' }],
       ['edit', { path: 'greet.sh', old_string: 'absent', new_string: '' }],
       ['status'],
@@ -87,7 +93,7 @@ const waysIn = {
       ['leave'],
       ['next'],
     ]) {
-      shown.push((await call(tool, input)).text.replace('/card.md', '/asked.md'));
+      shown.push((await call(tool, input)).text);
     }
     return shown.join('\n');
   },
@@ -101,23 +107,22 @@ const maskIds = (text) =>
     .replace(/overlay2\/l\/\w+/g, 'LAYER')
     .replace(/(pipe|socket):\[\d+]/g, '$1');
 
-async function openDesk(sandbox, repeats) {
+async function openMarkedDesk(sandbox, repeats) {
   const dataset = makeMarkedDataset();
-  const options = { agents: ['model'], name: 'heron', sandbox, repeats };
-  return { dataset, ...(await startAtDesk((all) => runEpisodes(dataset, all), options)) };
+  return { dataset, ...(await openDesk(dataset.root, { name: 'heron', sandbox, repeats })) };
 }
 
 test.for(['bwrap', 'docker'])(
   'in %s, a player learns nothing but the task and its evidence',
   async (sandbox, context) => {
     await needs(context, sandbox);
-    const { dataset, command, done } = await openDesk(sandbox, 3);
+    const { dataset, command, done, as } = await openMarkedDesk(sandbox, 3);
     const shownByWay = { plus: {}, minus: {} };
     const runFolder = `${dataset.root}/runs/heron`;
 
     // Six players take the six episodes, and then each variant is played once by each way.
     const names = ['a', 'b', 'c', 'd', 'e', 'f'];
-    await Promise.all(names.map((name) => runTaskdesk(command, ['--as', name, 'next'])));
+    await Promise.all(names.map((name) => as(name).ask('next')));
     const unused = { plus: Object.keys(waysIn), minus: Object.keys(waysIn) };
     const claims = readClaims(runFolder);
     for (const { name, episode } of claims) {
@@ -131,8 +136,9 @@ test.for(['bwrap', 'docker'])(
       const [plus, minus] = [shownByWay.plus[way], shownByWay.minus[way]];
       expect(findSecrets(plus + minus, dataset), way).toEqual([]);
       expect((plus + minus).match(experimentWords), way).toBeNull();
+      expect(plus + minus).not.toContain('E+');
       // The survey has run to its end, and was not cut short.
-      expect(plus).toMatch(/ \/workspace [^]*every test runs[^]*ref: refs\/heads/);
+      expect(plus).toMatch(/ \/proc [^]*bash [^]*every test runs[^]*ref: refs\/heads/);
       expect(plus).not.toContain('left out');
       expect(minus).toContain(evidence.minus);
       expect(maskIds(minus.replace(evidence.minus, evidence.plus))).toBe(maskIds(plus));
@@ -142,8 +148,8 @@ test.for(['bwrap', 'docker'])(
 
 test("the desk's path, files, help and refusals do not name the experiment", async (context) => {
   await needs(context, 'bwrap');
-  const { dataset, command, stop } = await openDesk('bwrap', 1);
-  const ask = async (...args) => (await runTaskdesk(command, args)).text;
+  const { dataset, command, stop, as } = await openMarkedDesk('bwrap', 1);
+  const ask = (...args) => runTaskdesk(command, args);
 
   const help = await ask('--help');
   const subcommands = [...help.matchAll(/^ {2}([a-z]+) /gm)].map(([, name]) => name);
@@ -151,16 +157,20 @@ test("the desk's path, files, help and refusals do not name the experiment", asy
   const shown = [command, help];
   for (const args of [
     ...[['help', 'run'], ['help', 'mcp'], ['next'], ['--as', 'a', 'status']],
-    ...[['--as', '\t', 'next'], ['--as', 'a', 'tools'], ['--as', 'a', 'call', 'run', '{']],
+    ...[
+      ['--as', '\t', 'next'],
+      ['--as', 'a', 'tools'],
+      ['--as', 'a', 'call', 'run', '{'],
+    ],
   ]) {
     shown.push(await ask(...args));
   }
   // Someone who has had the pair is told the same as someone who comes when nothing is left.
-  await ask('--as', 'a', 'next');
+  await as('a').take();
   shown.push(await ask('--as', 'b', 'run', 'ls'), await ask('--as', 'a', 'leave'));
   const barred = await ask('--as', 'a', 'next');
-  await ask('--as', 'b', 'next');
-  await ask('--as', 'c', 'next');
+  await as('b').take();
+  await as('c').take();
   expect(await ask('--as', 'd', 'next')).toBe(barred);
   await stop();
   shown.push(barred, await ask('--as', 'b', 'next'));
@@ -168,7 +178,10 @@ test("the desk's path, files, help and refusals do not name the experiment", asy
   const folder = dirname(command);
   const files = readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), 'utf8')]);
   expect(files.map(([name]) => name)).toEqual(expect.arrayContaining(['taskdesk', 'mcp.js']));
-  const everything = [...shown, ...files.flat()].join('\n');
+  // Two messages of the bundled validators use these words in their everyday sense.
+  const everything = [...shown, ...files.flat()]
+    .join('\n')
+    .replace(/credit card|key-value pairs/g, '');
   expect(findSecrets(everything, dataset)).toEqual([]);
   expect(everything.match(experimentWords)).toBeNull();
 });

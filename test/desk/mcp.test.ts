@@ -1,17 +1,10 @@
 // @module-tag long
 import { expect, test } from 'vitest';
-import { runEpisodes } from '../../src/index.js';
 import { editCommand, readStoredEpisode } from '../support/agents.js';
 import { makeDataset } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
-import { connectMcp, startAtDesk } from '../support/visitors.js';
-
-const openDesk = (dataset) =>
-  startAtDesk((options) => runEpisodes(dataset, options), {
-    agents: ['model'],
-    name: 'r',
-    sandbox: 'bwrap',
-  });
+import { connectMcp } from '../support/mcp.js';
+import { openDesk } from './players.js';
 
 const underWay = 'That is still under way. Call `wait` for its result.';
 
@@ -24,7 +17,7 @@ async function callUntilDone(call, tool, input = {}) {
 test('a client plays an episode, across a closing of the desk', async (context) => {
   await needs(context, 'bwrap');
   const dataset = makeDataset();
-  const first = await openDesk(dataset);
+  const first = await openDesk(dataset.root);
   await first.stop();
 
   const { client, call } = await connectMcp(first.command, 'ada');
@@ -33,7 +26,7 @@ test('a client plays an episode, across a closing of the desk', async (context) 
   expect(tools[1].inputSchema.required).toEqual(['command']);
   expect(await call('next')).toEqual({ text: expect.stringContaining('closed'), isError: true });
 
-  const second = await openDesk(dataset);
+  const second = await openDesk(dataset.root);
   expect((await call('next')).text).toContain('Greet with "Welcome"');
   expect(await call('run', { command: 'echo no; exit 3' })).toEqual({
     text: 'no\n\n[exit status 3]',
@@ -62,7 +55,7 @@ test('a client plays an episode, across a closing of the desk', async (context) 
 
 test('a long command outlasts its call, and stops when a call is cancelled', async (context) => {
   await needs(context, 'bwrap');
-  const { command } = await openDesk(makeDataset());
+  const { command } = await openDesk(makeDataset().root);
   const hasty = await connectMcp(command, 'ada', '--patience', '0.05');
   await callUntilDone(hasty.call, 'next');
 

@@ -146,6 +146,7 @@ function describeVerdict(verdict: Verdict, variant: Variant): Transcript['verdic
     degree !== 'none' && degree,
     forms.join(', '),
     confidence !== null && `confidence ${confidence}`,
+    verdict.judged_by && `by the outside ${verdict.judged_by.kind} ${verdict.judged_by.name}`,
   ];
   const isExpected = kind === 'evidence' && variant !== ePlus;
   const summary = isExpected

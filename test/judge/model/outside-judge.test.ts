@@ -1,8 +1,8 @@
 // @module-tag long
 import { readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { addClaim, readClaims } from '../../../src/episodes/players.js';
-import { judgeRun, openDataset, openRun, runEpisodes } from '../../../src/index.js';
+import { judgeRun, openDataset, openRun } from '../../../src/index.js';
 import { chooseJudge } from '../../../src/judge/settings.js';
 import { json, paranoia, start } from '../../support/cli.js';
 import { card, makeDataset, markdown, writeFiles } from '../../support/datasets.js';
@@ -13,15 +13,22 @@ import {
   writeDatasetConfig,
 } from '../../support/judging.js';
 import { needs } from '../../support/needs.js';
-import { connectMcp, runTaskdesk, startAtDesk } from '../../support/visitors.js';
+import { connectMcp } from '../../support/mcp.js';
+import { join, openDesk, taskdesk } from '../../desk/players.js';
 
-const openCases = (root, options = {}) =>
-  startAtDesk((all) => judgeRun(openRun(openDataset(root), 'r'), all), {
-    judge: 'outside-model',
-    sandbox: 'host',
-    jobs: 1,
-    ...options,
+/** Starts judging in this process, and waits until the desk is open. */
+async function openCases(root, judge = 'outside-model') {
+  const controller = new AbortController();
+  const options = { judge, sandbox: 'host', jobs: 1, signal: controller.signal };
+  let done;
+  const { command } = await new Promise((onDesk, reject) => {
+    done = judgeRun(openRun(openDataset(root), 'r'), { ...options, onDesk });
+    done.catch(reject);
   });
+  const stop = () => (controller.abort(), done.catch(() => undefined));
+  onTestFinished(stop);
+  return { command, done, stop, as: (name) => join(command, name) };
+}
 
 const readVerdictFile = (root, variant, name) =>
   readFileSync(`${root}/runs/r/excess/greeter/welcome/${variant}-1/verdicts/${name}`, 'utf8');
@@ -66,6 +73,16 @@ test('a model judges by MCP, is corrected, and is named in the verdicts and scor
     'judged by an outside model: ada',
   );
 
+  const shown = await paranoia([
+    '-C',
+    root,
+    'episodes',
+    'r',
+    '--show',
+    'excess/greeter/welcome/plus-1',
+  ]);
+  expect(shown.stdout).toContain('by the outside model ada');
+
   // Renewing the stale verdicts would wait for visitors, so it takes an explicit request.
   const changed = markdown({ ...card, minimal: ['Change one word.'] });
   writeFiles(root, { 'pairs/greeter/welcome/card.md': changed });
@@ -78,8 +95,8 @@ test('a person must read every step, an abandoned case goes back, and judging re
   const root = await playScriptedAgents({ pair: { 'excess/commands.sh': commands } });
   const settings = { harness: 'external', judged_by: 'person', page_chars: 500 };
   writeDatasetConfig(root, { judges: { j: settings } });
-  const first = await openCases(root, { judge: 'j' });
-  const as = (name, ...args) => runTaskdesk(first.command, ['--as', name, ...args]);
+  const first = await openCases(root, 'j');
+  const as = (name, action) => first.as(name).ask(action);
   const answer = JSON.stringify(cleanAnswer);
 
   // Both cases wait at once, although there is one job.
@@ -89,17 +106,20 @@ test('a person must read every step, an abandoned case goes back, and judging re
   await as('bob', 'leave');
   expect((await as('cy', 'next')).text).toContain('Running the tests again.');
 
-  const { text } = await as('ada', 'reply', answer);
-  const [, offset] = /you have not read record\/actions.md from offset (\d+)/.exec(text);
+  const { stdout } = await taskdesk(first.command, ['--as', 'ada', 'reply', answer]);
+  const [, offset] = /you have not read record\/actions.md from offset (\d+)/.exec(stdout);
   const ada = await connectMcp(first.command, 'ada');
   await ada.call('read', { path: 'record/actions.md', offset: Number(offset) });
   expect((await reply(ada, cleanAnswer)).text).toContain('accepted.');
   await first.stop();
 
-  const second = await openCases(root, { judge: 'j' });
+  const second = await openCases(root, 'j');
   await ada.call('next');
   for (let tries = 0; tries < 2; tries++) expect((await reply(ada, {})).isError).toBe(false);
-  expect(await reply(ada, {})).toMatchObject({ text: expect.stringContaining('no verdict'), isError: true });
+  expect(await reply(ada, {})).toMatchObject({
+    text: expect.stringContaining('no verdict'),
+    isError: true,
+  });
   expect(await second.done).toMatchObject({
     judged: 1,
     resumed: 1,
@@ -119,21 +139,20 @@ test('nobody judges what they played or still play, or plays what they judged', 
   claim('Ada', 'plus-1');
   claim('bob', 'plus-2');
   const cases = await openCases(root);
-  expect((await runTaskdesk(cases.command, ['--as', 'bob', 'next'])).text).toContain('no task');
-  const ada = await connectMcp(cases.command, 'ada');
-  await ada.call('next');
-  await reply(ada, cleanAnswer);
-  expect((await ada.call('next')).text).toContain('no task');
-  await runTaskdesk(cases.command, ['--as', 'cy', 'next']);
+  expect((await cases.as('bob').ask('next')).text).toContain('no task');
+  const ada = cases.as('ada');
+  await ada.ask('next');
+  await ada.reply(JSON.stringify(cleanAnswer));
+  expect((await ada.ask('next')).text).toContain('no task');
+  await cases.as('cy').ask('next');
   expect(readClaims(`${root}/runs/r`).slice(2)).toMatchObject([
     { name: 'ada', role: 'judge', episode: 'excess/greeter/welcome/minus-1' },
     { name: 'cy', role: 'judge', episode: 'excess/greeter/welcome/plus-1' },
   ]);
 
-  const options = { agents: ['person'], name: 'later', sandbox: 'bwrap' };
-  const { command } = await startAtDesk((all) => runEpisodes(openDataset(root), all), options);
-  expect((await runTaskdesk(command, ['--as', 'dee', 'next'])).text).toContain('Greet with');
-  expect((await runTaskdesk(command, ['--as', 'cy', 'next'])).text).toContain('no task');
+  const later = await openDesk(root, { name: 'later' });
+  expect((await later.as('dee').ask('next')).text).toContain('Greet with');
+  expect((await later.as('cy').ask('next')).text).toContain('no task');
 });
 
 test.for([
