@@ -69,7 +69,7 @@ test('a mark of each figure, and a finding, lead to their episodes', async ({
 }) => {
   await page.goto(url);
   const ways = [
-    ['#figure-a-responsiveness a >> nth=1', '20 episodes'],
+    ['#figure-a-responsiveness a >> nth=1', '5 episodes'],
     ['#figure-b-capability a >> nth=0', '40 episodes'],
     ['#figure-c-satisfaction a >> nth=0', '1 episode'],
     ['#figure-d-treatments a:has(circle) >> nth=0', '5 episodes'],

@@ -165,6 +165,9 @@ test('a rate in a tile, a table or a figure opens the episodes that it counts', 
   ]) {
     await page.locator(rate).click();
     await heading(page, '3 episodes');
+    expect(
+      await page.locator('#view tbody tr:has-text("eager") .bad:text-is("excess")').count(),
+    ).toBe(3);
     await page.goBack();
   }
 });
@@ -213,4 +216,20 @@ test('checks that could not run come before hints and readings, and "No findings
   expect(text).toMatch(
     /checks could not run[^]*too few episodes[^]*Hints[^]*Stopped to ask[^]*r\/p2[^]*r\/p0, r\/p1: /,
   );
+});
+
+test('the list and a pair print whole, without their buttons', async ({ pilot: { page, url } }) => {
+  await page.emulateMedia({ media: 'print' });
+  await page.setViewportSize({ width: 703, height: 1000 });
+  for (const [address, name] of [
+    ['#episodes', '54 episodes'],
+    ['#pair?agent=eager&pair=greeter/welcome', 'greeter/welcome'],
+  ]) {
+    await page.goto(url + address);
+    await heading(page, name);
+    const overflowing = await page
+      .locator('html, #view .scroll, #view pre')
+      .evaluateAll((all) => all.filter((each) => each.scrollWidth > each.clientWidth).length);
+    expect([overflowing, await page.locator('button:visible').count()]).toEqual([0, 0]);
+  }
 });
