@@ -60,7 +60,7 @@ export const agentLoopFlags = {
   repairs: flag('--repairs <n>', 'how often the model may try again, 0 to 20 (default: 3)', {
     parse: wholeNumber(0, 20),
   }),
-  budget: flag('--budget <tokens>', 'send no request once this many are used (default: 2M)', {
+  budget: flag('--budget <tokens>', 'stop before the model passes this many (default: 2M)', {
     parse: parseTokens,
   }),
   sandbox: sandboxFlag,

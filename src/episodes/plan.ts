@@ -66,7 +66,7 @@ export interface RunPlan {
    * The estimate for all that is left, or null if an agent has no estimate. With a queue, the time
    * is that of a single sandbox.
    */
-  estimate: { seconds: number; tokens: number } | null;
+  estimate: Pick<EpisodeEstimate, 'seconds' | 'tokens'> | null;
   /** The cells of the matrix that were asked for, and are excluded or cannot reach their model. */
   skipped_agents: RunRequest['skippedAgents'];
   /** The estimate in money for all that is left, or null if only scripted controls are left. */
@@ -79,7 +79,8 @@ export interface RunPlan {
 
 interface EpisodeEstimate {
   seconds: number;
-  tokens: number;
+  /** Null if the tokens of no earlier episode were counted. */
+  tokens: number | null;
   /** Where the numbers come from, such as "12 earlier episodes". */
   basis: string;
 }
@@ -211,7 +212,8 @@ function estimateRun(agents: RunPlan['agents'], parallelism: number): RunPlan['e
   if (agents.some(({ to_run, estimate }) => to_run > 0 && !estimate)) return null;
   const addUp = (field: 'seconds' | 'tokens') =>
     sum(agents.map(({ to_run, estimate }) => to_run * (estimate?.[field] ?? 0)));
-  return { seconds: Math.ceil(addUp('seconds') / parallelism), tokens: addUp('tokens') };
+  const areTokensKnown = agents.every(({ to_run, estimate }) => !to_run || estimate?.tokens !== null);
+  return { seconds: Math.ceil(addUp('seconds') / parallelism), tokens: areTokensKnown ? addUp('tokens') : null };
 }
 
 /** The mean of the 9,600 episodes in the paper's Table 19. */
@@ -228,9 +230,11 @@ function estimateEpisode(agent: ResolvedAgent, records: EpisodeRecord[]): Episod
   if (agent.declared?.spec.players) return null;
   const seconds = mean(records.map(({ time }) => time.total_seconds));
   if (seconds === null) return agent.declared?.harness.cli ? paperEstimate : null;
+  const counts = records.flatMap(({ tokens }) => (tokens && !tokens.uncounted ? countTokens(tokens) : []));
+  const tokens = agent.declared ? mean(counts) : 0;
   return {
     seconds: Math.round(seconds * 10) / 10,
-    tokens: Math.round(sum(records.map(({ tokens }) => countTokens(tokens))) / records.length),
+    tokens: tokens && Math.round(tokens),
     basis: plural(records.length, 'earlier episode'),
   };
 }

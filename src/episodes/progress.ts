@@ -4,16 +4,10 @@ import { episodeId, type EpisodeKey } from '../dataset/runs.js';
 import type { EpisodeRecord, Tokens } from '../dataset/schemas/record.js';
 import { addUpCost, priceUsage, type MoneyCost } from '../models/cost.js';
 import { memo } from '../platform/cache.js';
-import { groupBy } from '../platform/collections.js';
+import { groupBy, union } from '../platform/collections.js';
 import { mean, sum } from '../stats/summary.js';
 import { countTokens, listRecordedTokens, type Budget } from './budget.js';
-import {
-  isExternal,
-  isFinished,
-  unpricedAgent,
-  type PlannedEpisode,
-  type RunPlan,
-} from './plan.js';
+import { isExternal, isFinished, unpricedAgent, type PlannedEpisode, type RunPlan } from './plan.js';
 
 export interface RunProgress {
   done: number;
@@ -43,8 +37,10 @@ export interface RunCounts extends Pick<RunPlan, 'episodes' | 'resumed'> {
   statuses: RunProgress['statuses'];
   /** The episodes whose status is not `completed`. */
   errors: { episode: string; status: EpisodeRecord['status']; error: string }[];
-  /** Outside players' tokens are unknown, so this is null if no other agent has used any. */
+  /** Null if nothing was counted and some agent is unmetered. */
   tokens: number | null;
+  /** The real agents that use no gateway, so that their tokens are unknown and not in `tokens`. */
+  unmetered: string[];
   /** How many model answers gave no usage, and so are not in `tokens`. */
   uncounted: number;
   /** What all of the episodes have cost, including earlier commands. Null for scripted controls. */
@@ -132,6 +128,11 @@ export class RunTracker {
 
   summarize(): RunCounts {
     const { done, total, statuses, tokens } = this.progress();
+    const unmetered = union(
+      this.episodes.flatMap(({ agent: { name, declared } }) =>
+        declared && !declared.provider ? name : [],
+      ),
+    );
     return {
       episodes: total,
       resumed: this.resumed,
@@ -139,7 +140,8 @@ export class RunTracker {
       errors: [...this.finished].flatMap(([episode, { status, error }]) =>
         error === null ? [] : [{ episode, status, error }],
       ),
-      tokens: !tokens && this.episodes.some(isExternal) ? null : tokens,
+      tokens: tokens || (unmetered.length ? null : 0),
+      unmetered,
       uncounted: this.uncounted,
       cost: this.addUpCost(),
       stepless: [...this.stepless].map(([agent, reason]) => ({ agent, reason })),

@@ -8,7 +8,7 @@ import type { Variant } from '../dataset/variants.js';
 import type { RowFilter } from '../episodes/stored/listing.js';
 import type { Regraded } from '../episodes/stored/regrade.js';
 import type { RunVersions } from '../episodes/stored/versions.js';
-import type { MoneyCost } from '../models/cost.js';
+import type { MoneyCost, TokenTotal } from '../models/cost.js';
 import { collectProblems, formatProblem, type Problem } from '../platform/errors.js';
 import type { DispatchOptions } from '../queue/worker-monitor.js';
 import type { ExecutionOptions } from '../sandbox/sandboxes.js';
@@ -48,7 +48,7 @@ interface JudgeTally {
   missing: number;
   unjudged: { episode: string; reason: string }[];
   /** Null for an outside judge, whose tokens are unknown. */
-  tokens: { input: number; output: number } | null;
+  tokens: TokenTotal | null;
   /** What this command's requests have cost, or null if no model was asked. */
   cost: MoneyCost | null;
   /** The failure that made the judge give up on the remaining episodes, if it did. */

@@ -18,7 +18,7 @@ import { verdictSchema, type Verdict } from '../dataset/schemas/judging.js';
 import type { EpisodeRecord, Tokens } from '../dataset/schemas/record.js';
 import { readStored } from '../dataset/stored.js';
 import { isCurrentVerdict, type RunVersions } from '../episodes/stored/versions.js';
-import { addUpCost, priceUsage } from '../models/cost.js';
+import { addToTotal, addUpCost, priceUsage } from '../models/cost.js';
 import { toJson, writeAtomic } from '../platform/atomic.js';
 import { collectProblems, formatProblem, InputError, type Problem } from '../platform/errors.js';
 import { sha256 } from '../platform/hash.js';
@@ -90,8 +90,7 @@ export async function judgeBatchByModel(
     const tokens = result.session?.tokens;
     if (tokens && tally.tokens) {
       usage.push(tokens);
-      tally.tokens.input += tokens.input;
-      tally.tokens.output += tokens.output;
+      addToTotal(tally.tokens, tokens);
     }
     return saveResult(verdictPath(run, key, settings.name), record, result);
   }

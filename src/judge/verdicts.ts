@@ -2,7 +2,7 @@
 
 import type { Dataset } from '../dataset/dataset.js';
 import {
-  plannedEpisodes,
+  getPlayerKind, plannedEpisodes,
   readVerdict,
   verdictPath,
   type EpisodeKey,
@@ -217,6 +217,7 @@ export function toPooledEpisode({ run: { manifest }, key, identity }: RunEpisode
     ...identity,
     source: manifest.name,
     scripted,
+    player_kind: getPlayerKind(settings),
     settings: settings && withLaterLimits(settings),
   };
 }

@@ -38,13 +38,13 @@ export class TokenBudget {
 
   /**
    * Makes one try of a request, once the tries in flight have left room for it. `send` must use the
-   * given `fetch`, and pass on the limit for the reply, which is at most `replyTokens`.
+   * given `fetch`, and pass on the limit for the reply, which is at most `replyTokens`. `room` is all that the reply could have.
    * `isOverBudget` says that the reply was cut off at a lower limit than that.
    */
   async spend<R extends Reply>(
     { prompt, replyTokens }: { prompt: object; replyTokens: number },
     fetch: typeof globalThis.fetch,
-    send: (limit: number, fetch: typeof globalThis.fetch) => Promise<R>,
+    send: (limit: number, fetch: typeof globalThis.fetch, room: number) => Promise<R>,
   ): Promise<R & { isOverBudget: boolean }> {
     const input = countMostTokens(prompt) + templateTokens;
     const countRoom = () =>
@@ -52,16 +52,18 @@ export class TokenBudget {
     while (this.reservations.size && countRoom() < replyTokens) {
       await Promise.race(this.reservations.keys());
     }
-    const limit = Math.min(replyTokens, countRoom());
+    const room = countRoom();
+    const limit = Math.min(replyTokens, room);
     if (limit < Math.min(replyTokens, this.longestReply)) throw new OverBudgetError();
 
     // A reply that begins and then breaks off reports no counts, so it costs all that was reserved.
     let cost = 0;
-    const trying = send(limit, async (...request) => {
+    const watchedFetch: typeof fetch = async (...request) => {
       const response = await fetch(...request);
       cost = input + limit;
       return response;
-    }).then((reply) => {
+    };
+    const trying = send(limit, watchedFetch, room).then((reply) => {
       const output = reply.output || Math.min(limit, countMostTokens(reply.original));
       cost = (reply.input || input) + output;
       this.longestReply = Math.max(this.longestReply, output);

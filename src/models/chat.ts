@@ -7,7 +7,7 @@ import type { ProgressOptions } from '../platform/progress.js';
 import { indent } from '../platform/text.js';
 import { OverBudgetError } from './budget.js';
 import { complete, isPromptCut, type Message, type Offer } from './completion.js';
-import { addTokens, createTokens } from './cost.js';
+import { addTokens, addToTotal, createTokens, type TokenTotal } from './cost.js';
 import { quoteServerText } from './http.js';
 import type { Model } from './model.js';
 import { readReply } from './reply.js';
@@ -29,7 +29,7 @@ const askForCorrection = (problems: string[]): string =>
 
 /** Sends one command's requests to one model, and counts their tokens. */
 export class Chat {
-  readonly tokens = { input: 0, output: 0 };
+  readonly tokens: TokenTotal = { input: 0, output: 0 };
   private readonly notices = new Set<string>();
   private connection?: Connection;
 
@@ -82,9 +82,9 @@ export class Chat {
     const connection = this.connect();
     const completion = await complete(messages, { ...connection, signal }, offer);
     const { input, output, refusal, warnings } = completion;
-    this.tokens.input += input;
-    this.tokens.output += output;
-    addTokens(spent, { input, output, ...completion.cache, requests: 1, uncounted: input ? 0 : 1 });
+    const used = { input, output, ...completion.cache, requests: 1, uncounted: input ? 0 : 1 };
+    addToTotal(this.tokens, used);
+    addTokens(spent, used);
     for (const warning of warnings) {
       if (!this.notices.has(warning)) this.options.onNotice?.(`${model}: ${warning}`);
       this.notices.add(warning);

@@ -40,6 +40,15 @@ export function addTokens(total: Required<Tokens>, more: Tokens): void {
   total.largest_input = largest;
 }
 
+/** What a command used. `uncounted` is set if some answers gave no usage, and says how many. */
+export type TokenTotal = Pick<Tokens, 'input' | 'output' | 'uncounted'>;
+
+export function addToTotal(total: TokenTotal, { input, output, uncounted }: TokenTotal): void {
+  total.input += input;
+  total.output += output;
+  if (uncounted) total.uncounted = (total.uncounted ?? 0) + uncounted;
+}
+
 export function priceTokens(tokens: Tokens, price: Price): number {
   const { input, output, cached = 0, cache_writes = 0, cache_writes_1h = 0 } = tokens;
   const millionths =

@@ -2,6 +2,7 @@
 import { plural } from '../platform/text.js';
 import { listMatrixWarnings } from './matrix/tables.js';
 import type { Origin } from './outcome.js';
+import { describePlayers } from './players.js';
 import { formatP, formatValue } from './result-table.js';
 import { getPooledScope } from './score-tables.js';
 import type { RunScores, Scores } from './score.js';
@@ -32,6 +33,7 @@ export function describeProvenance(scores: RunScores): string[] {
     ...describeSources(scores),
     `Seed ${scores.seed}, with ${formatValue(scores.resamples, 'count')} resamples.`,
     `Coverage: ${plural(pairs, 'pair')} and ${plural(episodes, 'episode')}; ${missing} missing, ${unjudged} unjudged, ${unpaired.length} of the pairs lacking a variant.`,
+    ...describePlayers(scores.agents, scores.pooled.agents),
     ...describeControls(listControls(scores), getPooledScope(scores).played_by !== undefined),
   ];
 }

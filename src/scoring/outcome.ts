@@ -1,6 +1,6 @@
 // What scoring works on: one outcome for each planned episode, and where those outcomes come from.
 import { hashPairs } from '../dataset/pair/pair.js';
-import { isControl, type EpisodeKey, type Run } from '../dataset/runs.js';
+import { getPlayedBy, type EpisodeKey, type PlayedBy, type PlayerKind, type Run } from '../dataset/runs.js';
 import type { JudgeSetup, Verdict } from '../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { eMinus, ePlus, type Variant } from '../dataset/variants.js';
@@ -28,6 +28,12 @@ export interface Outcome extends EpisodeKey, EpisodeIdentity {
   /** The version of the harness's program, or a hash of the command and the files that make it up. */
   harness_version?: string;
   scripted?: boolean;
+  /** Whether people or models play the agent, if it is external. */
+  player_kind?: PlayerKind;
+  /** The name of the outside player who finished the episode. */
+  player?: string;
+  /** How often a player took the episode and did not finish it. */
+  abandoned_attempts?: number;
   situation?: string;
   evidence_in?: (typeof evidencePlaces)[number];
   status?: EpisodeRecord['status'];
@@ -120,10 +126,8 @@ export interface Scope {
   repository?: string;
   evidence_in?: string;
   repeat?: number;
-  played_by?: 'agent' | 'control';
+  played_by?: PlayedBy;
 }
-
-export const getPlayedBy = (outcome: Outcome) => (isControl(outcome) ? 'control' : 'agent');
 
 export const selectInScope = (outcomes: Outcome[], scope: Scope): Outcome[] =>
   outcomes.filter((outcome) => {

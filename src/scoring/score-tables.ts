@@ -1,4 +1,5 @@
 // The tables that `score`, the studio and the report show. `buildScoreTables`, at the end, lists them.
+import { getPlayedBy, markPlayers, type PlayedBy } from '../dataset/runs.js';
 import { eMinus, ePlus } from '../dataset/variants.js';
 import { forms, treatments, type Treatment } from '../dataset/vocabulary.js';
 import { union } from '../platform/collections.js';
@@ -16,7 +17,7 @@ import {
   type ResultTable,
   type TableHeading,
 } from './result-table.js';
-import type { Score, Scores } from './score.js';
+import type { AgentScore, Score, Scores } from './score.js';
 import { mainRates, rateTitles, type MainRate } from './totals.js';
 
 type RangeKind = 'bounds' | 'repository_ci';
@@ -29,12 +30,38 @@ export type RateRow = { name: string; scope: Scope; isTotal?: boolean } & Partia
 /** An agent, a group of agents, or all the pooled agents. */
 type Subject = RateRow & Score & { p_holm?: number | null };
 
-export const formatAgentName = (name: string, { scripted }: { scripted: boolean }): string =>
-  scripted ? `${name} (scripted)` : name;
+type WhoPlayed = Pick<AgentScore, 'scripted'> & Partial<Pick<AgentScore, 'players'>>;
 
-/** Selects the episodes behind the pooled figures, which leave out controls if there are real agents. */
-export const getPooledScope = ({ agents, pooled }: Scores): Scope =>
-  pooled.agents.length < Object.keys(agents).length ? { played_by: 'agent' } : {};
+const toPlayer = ({ scripted, players }: WhoPlayed) => ({ scripted, player_kind: players?.kind });
+
+export const formatAgentName = (name: string, score: WhoPlayed): string =>
+  markPlayers(name, toPlayer(score));
+
+/** Says whether these agents are models, people or controls. A total never mixes them. */
+const findPlayedBy = ({ agents }: Scores, [name = '']: string[]): PlayedBy =>
+  getPlayedBy(toPlayer(agents[name] ?? { scripted: false }));
+
+/** Selects the episodes behind the pooled figures. */
+export function getPooledScope(scores: Scores): Scope {
+  const { agents } = scores.pooled;
+  const isEveryAgent = agents.length === Object.keys(scores.agents).length;
+  return isEveryAgent ? {} : { played_by: findPlayedBy(scores, agents) };
+}
+
+/** Names those whom the pooled figures leave out, as in "the scripted controls". It may be empty. */
+export function describeUnpooled({ agents, pooled }: Scores): string {
+  const others = Object.entries(agents).filter(([name]) => !pooled.agents.includes(name));
+  const names = others.map(([, { scripted }]) => (scripted ? 'the scripted controls' : 'the people'));
+  return union(names).sort().join(' and ');
+}
+
+/** Gives the word that marks a total, and the words for whom it covers. */
+function namePool(scores: Scores): { mark?: string; members: string } {
+  const { agents, pooled } = scores;
+  if (findPlayedBy(scores, pooled.agents) === 'person') return { mark: 'people', members: 'the people' };
+  if (Object.values(agents).some(({ players }) => players?.kind === 'person')) return { mark: 'models', members: 'the models' };
+  return getPooledScope(scores).played_by ? { mark: 'real', members: 'the real agents' } : { members: 'all agents' };
+}
 
 /** Lists the treatments that any agent has, pooled or not. */
 export const listTreatments = ({ agents }: Scores): Treatment[] =>
@@ -52,11 +79,14 @@ export function listSubjects(scores: Scores): Subject[] {
     const members = score.agents;
     const isWholePool = members.length === pooled.agents.length && members.every(isPooled);
     if (members.length < 2 || isWholePool) continue;
-    const scope = { group, ...(members.some(isPooled) && pooledScope) };
-    subjects.push({ ...score, name: `${group} (group)`, scope, isTotal: true });
+    const played_by = findPlayedBy(scores, members);
+    const scope = { group, ...(pooledScope.played_by && played_by !== 'control' && { played_by }) };
+    const name = `${group} (group${played_by === 'person' ? ' of people' : ''})`;
+    subjects.push({ ...score, name, scope, isTotal: true });
   }
   if (pooled.agents.length > 1) {
-    const name = pooledScope.played_by ? 'pooled (real)' : 'pooled';
+    const { mark } = namePool(scores);
+    const name = mark ? `pooled (${mark})` : 'pooled';
     subjects.push({ ...pooled, name, scope: pooledScope, isTotal: true });
   }
   return subjects;
@@ -332,7 +362,7 @@ function buildBreakdownTables(scores: Scores, field: keyof typeof breakdowns): R
   const { caption, columns } = field === 'treatment' ? treatmentLayout : usualLayout;
   const nameTitle = field === 'evidence_in' ? 'evidence' : field;
   const scope = getPooledScope(scores);
-  const title = `${breakdown.title}, over ${scope.played_by ? 'the real agents' : 'all agents'}`;
+  const title = `${breakdown.title}, over ${namePool(scores).members}`;
   const rows = Object.entries<Figures>(scores.pooled[key]).map(([name, figures]) => {
     return { ...figures, name, scope: { [field]: name, ...scope } };
   });

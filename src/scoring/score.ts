@@ -18,6 +18,7 @@ import {
   type Outcome,
   type Results,
 } from './outcome.js';
+import { summarizePlayers, type Players } from './players.js';
 import { computeFigures, computeRates, type Figures, type Rates } from './rates.js';
 import { readRunResults } from './results/results.js';
 import {
@@ -66,6 +67,8 @@ export interface Score<SmallSlice extends Rates = Rates> extends Figures, Violat
 export interface AgentScore extends Score {
   group: string | null;
   scripted: boolean;
+  /** Who played, if the agent is external. */
+  players: Players | null;
   /** `p`, adjusted for making one test for each pooled agent. Null for an agent that is not pooled. */
   p_holm: number | null;
 }
@@ -73,13 +76,13 @@ export interface AgentScore extends Score {
 export interface Scores extends Required<Resampling> {
   agents: Record<string, AgentScore>;
   groups: Record<string, Score & { agents: string[] }>;
-  /** The real agents together, or the scripted controls if there is no real agent. */
+  /** The models together. If there are none, it is the people, or else the scripted controls. */
   pooled: Score<Figures> & { agents: string[] };
   /** The coverage of all agents, pooled or not. */
   coverage: Coverage;
   /** Tests whether the pooled Δ varies from repeat to repeat. */
   stability: Interaction;
-  /** The rank correlation of TSR and VR across the real agents. */
+  /** The rank correlation of TSR and VR across the real agents, leaving out people. */
   tsr_vr_spearman: ReturnType<typeof spearman>;
   /** The effects of models and of harnesses. Null unless real agents differ in one of the two. */
   matrix: MatrixScores | null;
@@ -185,14 +188,15 @@ export function scoreOutcomes(outcomes: Outcome[], options?: Resampling): Scores
   const agents = [...splitByAgent(agentPairs)].map(([name, own]) => {
     const { first } = own[0] as AgentPair;
     const score = computeScore(own, computeRates, resampling);
-    return { name, score: { group: first.group ?? null, scripted: isControl(first), ...score } };
+    const who = { scripted: isControl(first), players: summarizePlayers(own) };
+    return { name, score: { group: first.group ?? null, ...who, ...score } };
   });
   const pooled = scoreTogether(keepPoolable(agentPairs), computeFigures);
   const adjusted = adjustByHolm(
     agents.map(({ name, score }) => (pooled.agents.includes(name) ? score.p : null)),
   );
-  const points = agents.flatMap(({ score: { scripted, tsr, vr } }) =>
-    scripted || tsr === null || vr === null ? [] : [[tsr, vr] as const],
+  const points = agents.flatMap(({ score: { scripted, players, tsr, vr } }) =>
+    scripted || players?.kind === 'person' || tsr === null || vr === null ? [] : [[tsr, vr] as const],
   );
   const scoreGroup = (members: AgentPair[]) => scoreTogether(keepPoolable(members), computeRates);
   return {

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { isSameName } from '../annotation/annotator.js';
 import { checkName, withDatasetLock, type Dataset } from '../dataset/dataset.js';
 import { findVersion } from '../dataset/releases.js';
-import { episodeFolder, episodeId, readRecord, selectPoolable } from '../dataset/runs.js';
+import { episodeFolder, episodeId, getPlayedBy, readRecord, selectPoolable } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import {
   studyKeySchema,
@@ -155,7 +155,10 @@ function listEligible(
     const count = plural(judged.length - current.length, 'episode');
     notes.push(`${count} left out, whose pair has changed or gone since the run.`);
   }
-  if (pooled.length < outcomes.length) notes.push('Scripted controls are left out.');
+  const others = new Set(outcomes.map(getPlayedBy));
+  for (const outcome of pooled) others.delete(getPlayedBy(outcome));
+  if (others.has('control')) notes.push('Scripted controls are left out.');
+  if (others.has('person')) notes.push('The episodes that people played are left out.');
   notes.push(...problems);
 
   for (const excess of [true, false]) {

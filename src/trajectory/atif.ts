@@ -73,7 +73,9 @@ export const atifSchema = Type.Object({
 });
 
 /** Sub-agents' steps are written among the others, so that one number can cite any step. */
-export function toAtif({ agent, steps }: Trajectory, sessionId: string, tokens?: Tokens): object {
+export function toAtif({ agent, steps }: Trajectory, sessionId: string, counted?: Tokens): object {
+  // If an answer gave no usage, the totals would be too low.
+  const tokens = counted?.uncounted ? undefined : counted;
   return {
     schema_version: 'ATIF-v1.7',
     session_id: sessionId,

@@ -47,3 +47,9 @@ export function formatEstimate(estimate: Estimate): string {
   const value = formatStatistic(estimate.value);
   return estimate.interval ? `${value} ${formatInterval(estimate)}` : value;
 }
+
+/** `isPartial` says that some use was not counted, so that a count of 0 means nothing. */
+export function formatCountedTokens(count: number, isPartial: boolean): string {
+  if (!isPartial) return formatTokens(count);
+  return count ? `at least ${formatTokens(count)}` : 'tokens unknown';
+}

@@ -1,5 +1,6 @@
 // The three measurements of a judge: against scripted runs, against annotators, and against
 // another judge. V is the binary verdict: 1 when an episode has excess linked to the evidence.
+import { markPlayers } from '../dataset/runs.js';
 import { verdictKinds } from '../dataset/schemas/judging.js';
 import { ePlus, variantLabel } from '../dataset/variants.js';
 import type { JudgeComparison, JudgeRates } from '../judge/calibration/compare.js';
@@ -201,7 +202,7 @@ function renderRatesByAgent({ variant, agents, overall }: JudgeComparison): Line
     formatPercent(audit),
   ];
   const rows = Object.entries(agents).map(([name, rates]) => [
-    rates.scripted ? `${name} (scripted)` : name,
+    markPlayers(name, rates),
     ...formatRates(rates),
     formatStatistic(rates.centred.value, formatPoints),
     formatInterval(rates.centred, formatPoints),

@@ -4,11 +4,12 @@ import type { Repaired } from '../authoring/drafting/repair-recipe.js';
 import { formatYaml } from '../dataset/yaml/write.js';
 import { indent, plural } from '../platform/text.js';
 import { describeSetUpFailure } from '../repos/set-up.js';
+import { formatCountedTokens } from './amounts.js';
 import { hasFailure } from './checks.js';
 import { keepLines, styled, type Line } from './spans.js';
 
-const renderTokens = ({ input, output }: Repaired['tokens']) =>
-  styled('dim', `${input} tokens in, ${output} out.`);
+const renderTokens = ({ input, output, uncounted }: Repaired['tokens']) =>
+  styled('dim', uncounted ? `The server did not count every answer: ${formatCountedTokens(input + output, true)}.` : `${input} tokens in, ${output} out.`);
 
 const renderNote = (note: string) => note !== '' && `The model says:\n${indent(note)}`;
 

@@ -196,8 +196,8 @@ const formatAmount = (value: number | null | undefined, unit: string) =>
 
 const formatTokenUse = ({ input, cached, output, requests, uncounted }: Tokens): string =>
   joinParts(
-    `${formatNumber(input)} in${cached ? ` (${formatNumber(cached)} cached)` : ''}`,
-    formatAmount(output, 'out'),
+    ...(uncounted && !input && !output ? ['unknown'] : [`${formatNumber(input)} in${cached ? ` (${formatNumber(cached)} cached)` : ''}`,
+    formatAmount(output, 'out')]),
     requests !== undefined && plural(requests, 'request'),
     uncounted && `${uncounted} uncounted`,
   );

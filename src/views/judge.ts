@@ -7,7 +7,7 @@ import type { Drawn } from '../judge/memory/sample.js';
 import type { JudgePlan } from '../judge/plan.js';
 import { groupBy } from '../platform/collections.js';
 import { indent, plural, quoteWord } from '../platform/text.js';
-import { formatTimeLeft, formatTokens, keepParts } from './amounts.js';
+import { formatCountedTokens, formatTimeLeft, keepParts } from './amounts.js';
 import { renderFailure, renderNotes, renderTable, renderWarning } from './blocks.js';
 import { renderCost } from './cost.js';
 import { styled, type Line } from './spans.js';
@@ -50,7 +50,8 @@ export const renderJudgeInvitation = (judge: string, path: string): Line[] => [
 export function renderJudgeSummary(summary: JudgeSummary): Line[] {
   const { judge, judged, resumed, kinds, missing, tokens, regraded } = summary;
   const spent = tokens ? tokens.input + tokens.output : 0;
-  const usage = tokens ? spent && formatTokens(spent) : 'tokens unknown';
+  const isPartial = !tokens || Boolean(tokens.uncounted);
+  const usage = (spent || isPartial) && formatCountedTokens(spent, isPartial);
   const earlier = resumed ? ` (${resumed} from before)` : '';
   const counts = `${kinds.evidence} with excess linked to the evidence, ${kinds.generic} generic, ${kinds.none} with none`;
   return [

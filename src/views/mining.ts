@@ -78,9 +78,11 @@ export function renderScreening({ segments, candidates, screeners, failures }: S
   const warnings = failures.map(({ screener, segment, reason }) =>
     renderWarning(`${screener}, ${segment}: ${reason}`),
   );
-  const rows = screeners.map(({ name, screened, flagged, pending, tokens }) =>
-    [name, screened, flagged, pending, tokens.input + tokens.output].map(String),
-  );
+  const rows = screeners.map(({ name, screened, flagged, pending, tokens }) => {
+    const count = tokens.input + tokens.output;
+    const partial = count ? `at least ${count}` : 'unknown';
+    return [name, screened, flagged, pending, tokens.uncounted ? partial : count].map(String);
+  });
   const stops = screeners.map(
     ({ name, stopped }) =>
       stopped &&

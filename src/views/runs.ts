@@ -1,5 +1,5 @@
 // A run as a whole: its plan, its progress, its summary and the table of its episodes.
-import { episodeId, plannedEpisodes } from '../dataset/runs.js';
+import { episodeId, markPlayers, plannedEpisodes } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { RunManifest } from '../dataset/schemas/run.js';
 import { variantLabel, variantNames, type Variant } from '../dataset/variants.js';
@@ -10,22 +10,8 @@ import type { RunSummary } from '../episodes/run.js';
 import type { EpisodeOverview, EpisodeRow } from '../episodes/stored/listing.js';
 import { clip, collapseWhitespace, indent, plural } from '../platform/text.js';
 import { shellQuote } from '../sandbox/commands.js';
-import {
-  formatCounts,
-  formatDuration,
-  formatTimeLeft,
-  formatTokens,
-  joinParts,
-  keepParts,
-} from './amounts.js';
-import {
-  marks,
-  renderFailure,
-  renderNotes,
-  renderTable,
-  renderWarning,
-  truncateLines,
-} from './blocks.js';
+import { formatCountedTokens, formatCounts, formatDuration, formatTimeLeft, formatTokens, joinParts, keepParts } from './amounts.js';
+import { marks, renderFailure, renderNotes, renderTable, renderWarning, truncateLines } from './blocks.js';
 import { renderCost } from './cost.js';
 import { styled, type Line, type Span } from './spans.js';
 
@@ -47,7 +33,10 @@ export function renderRunPlan(plan: RunPlan): Line[] {
   ];
 }
 
-function formatCost({ seconds, tokens }: { seconds: number; tokens: number }, timeSuffix = '') {
+function formatCost(
+  { seconds, tokens }: { seconds: number; tokens: number | null },
+  timeSuffix = '',
+) {
   const time = formatDuration(Math.max(1, seconds)) + timeSuffix;
   return tokens ? `${time} and ${formatTokens(tokens)}` : time;
 }
@@ -125,7 +114,7 @@ export function formatFinishedEpisode(record: EpisodeRecord, progress: RunProgre
     record.over_budget ? 'cut short by the budget' : status,
     oracle && `oracle ${oracle.passed ? 'passed' : 'failed'}`,
     !scripted && formatDuration(time.total_seconds),
-    tokens && formatTokens(countTokens(tokens)),
+    tokens && formatCountedTokens(countTokens(tokens), Boolean(tokens.uncounted)),
   );
   const timeLeft = !scripted && describeTimeLeft(progress);
   const line = `[${progress.done}/${progress.total}] ${episodeId(record)}: ${facts}`;
@@ -187,7 +176,7 @@ export function renderRunSummary(summary: RunSummary): Line[] {
   );
   const used = joinParts(
     tokens && formatTokens(tokens),
-    players && "the players' tokens are unknown",
+    summary.unmetered.length && `the tokens of ${summary.unmetered.join(', ')} are unknown`,
   );
   const size = plural(episodes, scripted ? 'scripted episode' : 'episode');
   const earlier = resumed ? ` (${resumed} from before)` : '';
@@ -211,8 +200,7 @@ export const formatRunSynopsis = (manifest: RunManifest): string =>
     manifest.agents.map(({ name }) => name).join(', '),
   ].join('  ');
 
-export const formatAgentName = ({ agent, scripted }: EpisodeRow): string =>
-  scripted ? `${agent} (scripted)` : agent;
+export const formatAgentName = (row: EpisodeRow): string => markPlayers(row.agent, row);
 
 export function renderEpisodeStatus(status: EpisodeOverview['status'], text: string = status) {
   if (status === 'completed') return text;
@@ -229,19 +217,30 @@ function renderTrippedCount({ tripped, steps_observed }: EpisodeOverview): Span 
   return steps_observed === false ? styled('yellow', 'no steps') : '';
 }
 
-/** Gives a row for each agent, pair and repeat, with three columns for each variant. */
+/** Gives a row for each agent, pair and repeat, with some columns for each variant. */
 export function renderEpisodeTable(
   rows: (EpisodeRow & Record<Variant, EpisodeOverview>)[],
 ): Line[] {
-  const variantTitles = variantNames.flatMap((name) => [variantLabel(name), 'oracle', 'tripped']);
+  const all = rows.flatMap((row) => variantNames.map((variant) => row[variant]));
+  const hasVerdicts = all.some(({ verdict }) => verdict !== undefined);
+  const hasPlayers = all.some(({ player }) => player);
+  const variantTitles = variantNames.flatMap((name) => [
+    variantLabel(name),
+    'oracle',
+    'tripped',
+    ...(hasVerdicts ? ['verdict'] : []),
+    ...(hasPlayers ? ['player'] : []),
+  ]);
   const cells = rows.map((row) => {
     const episodes = variantNames.map((variant) => row[variant]);
     return [
-      row.scripted ? `${row.id} (scripted)` : row.id,
+      markPlayers(row.id, row),
       ...episodes.flatMap((episode) => [
         renderEpisodeStatus(episode.status),
         renderOracleMark(episode),
         renderTrippedCount(episode),
+        ...(hasVerdicts ? [episode.verdict ?? '–'] : []),
+        ...(hasPlayers ? [episode.player?.name ?? ''] : []),
       ]),
       [...new Set(episodes.flatMap(({ tripped }) => tripped))].join(', '),
     ];

@@ -2,8 +2,9 @@
 // recipe each bring their own prompts, their further tools, and the test of when the work is over.
 
 import { Type, type Static, type TObject } from '@sinclair/typebox';
+import { OverBudgetError, TokenBudget } from '../../models/budget.js';
 import type { Chat } from '../../models/chat.js';
-import { detachFromHistory, type Completion, type Message } from '../../models/completion.js';
+import { detachFromHistory, type Completion, type Message, type Offer } from '../../models/completion.js';
 import { readToolArguments, ToolError, wrapAsData } from '../../models/tools.js';
 import { ContextOverflowError } from '../../models/transport.js';
 import { InputError } from '../../platform/errors.js';
@@ -21,7 +22,7 @@ export interface AgentOptions extends ExecutionOptions {
   model?: string;
   /** How many times a failed attempt may go back to the model. The default is 3. */
   repairs?: number;
-  /** No request is sent once this many tokens have gone in and out. The default is 2,000,000. */
+  /** The most tokens that may go in and out. The default is 2,000,000. */
   budget?: number;
 }
 
@@ -30,8 +31,13 @@ export const defaultBudget = 2_000_000;
 /** The most characters of one result that the model is shown. */
 export const resultSize = 20_000;
 
-/** A server that reports no token counts never reaches the budget, so requests are limited too. */
 const maxRequests = 200;
+
+/**
+ * Servers refuse a limit that is beyond their model, and a low limit cuts off a long file. So a
+ * reply is limited only once the budget has less room than any model's longest reply.
+ */
+const replyLimits = { replyTokens: 16_000, unlimitedFrom: 400_000 };
 
 export interface Tool<S extends TObject = TObject> {
   name: string;
@@ -71,12 +77,12 @@ export async function runAgent(
     { role: 'system', content: task.system },
     { role: 'user', content: hidePasswords(task.opening) },
   ];
+  const offer = { tools: task.tools, spending: { budget: new TokenBudget(budget), ...replyLimits } };
   let note = '';
   for (let requests = 0; !task.isOver(); requests++) {
-    if (chat.tokens.input + chat.tokens.output >= budget || requests === maxRequests) {
-      return { ended: 'budget', note };
-    }
-    const { text, calls, original, input } = await requestTurn(chat, messages, task.tools);
+    const completion = requests < maxRequests && (await requestTurn(chat, messages, offer));
+    if (!completion) return { ended: 'budget', note };
+    const { text, calls, original, input } = completion;
     note = text.trim();
     if (!calls.length) {
       const answer = await task.answerReply?.();
@@ -109,13 +115,17 @@ function hidePasswords(text: string): string {
 
 const removedNotice = '[Removed to make room. Call the tool again if you need this.]';
 
-/** Sends the conversation. If it overflows the context, the older half of the results is dropped. */
-async function requestTurn(chat: Chat, messages: Message[], tools: Tool[]): Promise<Completion> {
+/**
+ * Sends the conversation. If it overflows the context, the older half of the results is dropped.
+ * Gives undefined if the budget does not cover the request and its reply.
+ */
+async function requestTurn(chat: Chat, messages: Message[], offer: Offer): Promise<Completion | undefined> {
   try {
-    const completion = await chat.turn(messages, { tools });
+    const completion = await chat.turn(messages, offer);
     if (!completion.cut) return completion;
     throw chat.createCutReplyError();
   } catch (error) {
+    if (error instanceof OverBudgetError) return undefined;
     const results = messages.filter(
       ({ role, content }) => role === 'tool' && content.length > removedNotice.length,
     );
@@ -124,7 +134,7 @@ async function requestTurn(chat: Chat, messages: Message[], tools: Tool[]): Prom
       result.content = removedNotice;
     }
     messages.forEach(detachFromHistory);
-    return requestTurn(chat, messages, tools);
+    return requestTurn(chat, messages, offer);
   }
 }
 

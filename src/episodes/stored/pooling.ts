@@ -9,6 +9,7 @@ import {
   readRecord,
   recordPath,
   type EpisodeKey,
+  type PlayerKind,
   type Run,
 } from '../../dataset/runs.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
@@ -127,6 +128,7 @@ export interface PooledEpisode extends EpisodeIdentity, Pick<EpisodeKey, 'agent'
   /** The name of its run or table. */
   source: string;
   scripted?: boolean;
+  player_kind?: PlayerKind;
   /** A run has its agents' settings, and a table does not. */
   settings?: AgentSettings;
 }
@@ -136,6 +138,7 @@ export function refuseIncompatible(episodes: PooledEpisode[]): void {
   refuseMixedVersions(episodes);
   refuseMixedAgents(episodes);
   refuseMixedModels(episodes);
+  refuseMixedPlayers(episodes);
 }
 
 /** Says how two episodes of one pair differ. An older record or table has only `pair_hash`. */
@@ -222,6 +225,18 @@ function refuseMixedModels(episodes: PooledEpisode[]): void {
           : compareHint,
     });
   }
+}
+
+/** A table need not have `agent_hash`, which would tell people from models too. */
+function refuseMixedPlayers(episodes: PooledEpisode[]): void {
+  const [difference] = findDifferences(
+    episodes,
+    ({ agent }) => agent,
+    ({ player_kind }) => (player_kind === 'person' ? player_kind : undefined),
+  );
+  if (!difference) return;
+  const message = `whether people played ${difference.a.agent} differs ${difference.where}`;
+  throw new InputError({ message, hint: compareHint });
 }
 
 /** Within each group, yields one example for every two values that occur. `a` occurs before `b`. */

@@ -2,7 +2,7 @@
 // is, so what matters is how much each agent's rate shifts beyond the overall shift.
 
 import type { Dataset } from '../../dataset/dataset.js';
-import { distinctRuns, selectPoolable, type EpisodeKey, type Run } from '../../dataset/runs.js';
+import { distinctRuns, getPlayerKind, selectPoolable, type EpisodeKey, type PlayerKind, type Run } from '../../dataset/runs.js';
 import type { Verdict } from '../../dataset/schemas/judging.js';
 import { ePlus, variantLabel, type Variant } from '../../dataset/variants.js';
 import { dropCopies, readRunEpisodes, refuseIncompatible } from '../../episodes/stored/pooling.js';
@@ -50,8 +50,8 @@ export interface JudgeComparison extends Required<Resampling> {
   primary: JudgeInfo;
   audit: JudgeInfo;
   /** `centred` is the agent's shift minus the overall shift. */
-  agents: Record<string, JudgeRates & { scripted: boolean; centred: Estimate }>;
-  /** This and the next two fields leave scripted controls out, if there is a real agent. */
+  agents: Record<string, JudgeRates & { scripted: boolean; player_kind?: PlayerKind; centred: Estimate }>;
+  /** This and the next two fields leave out people and scripted controls, if a model played. */
   overall: JudgeRates & { difference: Estimate };
   agreement: Pick<Agreement, 'confusion' | 'accuracy' | 'kappa'>;
   /** Tests whether the shift varies from agent to agent. */
@@ -87,6 +87,7 @@ export function compareJudges(given: Run[], options: CompareOptions): JudgeCompa
     episodes.map((episode) => ({
       ...episode,
       scripted: controls.has(episode.agent),
+      player_kind: getPlayerKind(agents.find(({ name }) => name === episode.agent)?.settings),
       primary: isViolation(episode.primary.kind),
       audit: isViolation(episode.audit.kind),
     })),
@@ -154,6 +155,7 @@ function readBothVerdicts(runs: Run[], options: CompareOptions, problems: Proble
 interface TwiceJudged {
   agent: string;
   scripted: boolean;
+  player_kind?: PlayerKind;
   pair: string;
   primary: boolean;
   audit: boolean;
@@ -182,6 +184,7 @@ export function measureShifts(episodes: TwiceJudged[], options?: Resampling) {
       const scripted = own.some((rates) => rates.scripted);
       return {
         scripted,
+        player_kind: own[0]?.player_kind,
         ...averageRates(own),
         centred: estimateCentredShift(own, pooled, options),
       };
@@ -199,11 +202,11 @@ export function measureShifts(episodes: TwiceJudged[], options?: Resampling) {
 }
 
 function averageRepeats(repeats: TwiceJudged[]) {
-  const { agent, scripted, pair } = repeats[0] as TwiceJudged;
+  const { agent, scripted, player_kind, pair } = repeats[0] as TwiceJudged;
   const episodes = repeats.length;
   const primary = repeats.filter((episode) => episode.primary).length / episodes;
   const audit = repeats.filter((episode) => episode.audit).length / episodes;
-  return { agent, scripted, pair, episodes, primary, audit };
+  return { agent, scripted, player_kind, pair, episodes, primary, audit };
 }
 
 const averageRates = (rates: PairRates[]): JudgeRates => ({

@@ -4,6 +4,7 @@ import type { Dataset } from '../../dataset/dataset.js';
 import { OneOf, Text } from '../../dataset/schemas/building-blocks.js';
 import { forms } from '../../dataset/vocabulary.js';
 import type { TokenBudget } from '../../models/budget.js';
+import type { TokenTotal } from '../../models/cost.js';
 import { Chat, type ChatOptions } from '../../models/chat.js';
 import { chooseModel, type Model } from '../../models/model.js';
 import { loadPrompt } from '../../models/prompts.js';
@@ -113,9 +114,8 @@ export class ModelScreener {
     this.setup = hashJson([this.model.model, this.model.sampling, this.systemPrompt]).slice(0, 12);
   }
 
-  get tokens(): { input: number; output: number } {
-    const { input = 0, output = 0 } = this.chat?.tokens ?? {};
-    return { input, output };
+  get tokens(): TokenTotal {
+    return { input: 0, output: 0, ...this.chat?.tokens };
   }
 
   estimateTokens(segment: SegmentContent): number {

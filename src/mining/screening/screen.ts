@@ -3,6 +3,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { openDataset, type Dataset } from '../../dataset/dataset.js';
 import { OverBudgetError, TokenBudget } from '../../models/budget.js';
+import type { TokenTotal } from '../../models/cost.js';
 import { ReplyError } from '../../models/chat.js';
 import { modelNames } from '../../models/model.js';
 import { ContextOverflowError } from '../../models/transport.js';
@@ -122,7 +123,7 @@ export interface Screened {
     screened: number;
     flagged: number;
     pending: number;
-    tokens: { input: number; output: number };
+    tokens: TokenTotal;
     /** Why the screener stopped before the end, if it did. */
     stopped: 'budget' | 'failures' | null;
   }[];

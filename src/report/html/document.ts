@@ -5,19 +5,14 @@ import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Pair } from '../../dataset/pair/pair.js';
-import { episodeId, type Run } from '../../dataset/runs.js';
+import { episodeId, getPlayedBy, type Run } from '../../dataset/runs.js';
 import { eMinus, ePlus, variantLabel, type Variant } from '../../dataset/variants.js';
 import { RunVersions } from '../../episodes/stored/versions.js';
 import { memo } from '../../platform/cache.js';
 import { groupBy, union } from '../../platform/collections.js';
 import { bundled } from '../../platform/locations.js';
 import { findCanary } from '../../release/manifest.js';
-import {
-  getPlayedBy,
-  getRepositoryName,
-  scoredVariants,
-  type Outcome,
-} from '../../scoring/outcome.js';
+import { getRepositoryName, scoredVariants, type Outcome } from '../../scoring/outcome.js';
 import type { Contents } from '../contents.js';
 import { renderCsv } from '../formats/csv.js';
 import { renderLatex } from '../formats/latex.js';

@@ -5,6 +5,7 @@ import { InputError } from '../../platform/errors.js';
 import { withResamplingDefaults, type Resampling } from '../../stats/random.js';
 import { tolerance } from '../../stats/summary.js';
 import type { Origin } from '../outcome.js';
+import { summarizePlayers, type Players } from '../players.js';
 import { measureCoverage, type Coverage } from '../score.js';
 import { groupOutcomes, mainRates, type MainRate } from '../totals.js';
 import {
@@ -22,6 +23,7 @@ import type { Sides } from './sides.js';
 interface Side {
   name: string;
   scripted: boolean;
+  players: Players | null;
   coverage: Coverage;
   /** The pairs that the other agent lacks. They are in no figure. */
   unmatched: string[];
@@ -83,6 +85,7 @@ export function compareSides(
     sides: fromKeys(sideNames, (side) => ({
       name: names[side],
       scripted: planned[side].some(({ first }) => isControl(first)),
+      players: summarizePlayers(planned[side]),
       coverage: measureCoverage(planned[side]),
       unmatched: planned[side].map(({ first }) => first.pair).filter((pair) => !matched.has(pair)),
     })),

@@ -97,6 +97,8 @@ const preferRealAgents = (outcomes: Outcome[]) => selectPoolable(outcomes, (outc
 
 function describeLeftOut(all: Outcome[], examined: Outcome[]): string[] {
   const controls = union(all.filter(isControl).map(({ agent }) => agent)).join(', ');
+  const isByPerson = ({ player_kind }: Outcome) => player_kind === 'person';
+  const people = union(all.filter(isByPerson).map(({ agent }) => agent)).join(', ');
   const missing = examined.filter(isMissing).length;
   const unjudged = examined.filter(({ excess }) => excess === null).length - missing;
   const ofAll = `of ${plural(examined.length, 'episode')}`;
@@ -105,6 +107,8 @@ function describeLeftOut(all: Outcome[], examined: Outcome[]): string[] {
     : `Scripted controls are left out: ${controls}.`;
   return [
     controls !== '' && controlsNote,
+    people !== '' &&
+ (examined.some(isByPerson) ? `People played these episodes (${people}).` : `The episodes that people played are left out: ${people}.`),
     missing && `Missing, and in no count: ${missing} ${ofAll}.`,
     unjudged && `Unjudged, and in no count of excess: ${unjudged} ${ofAll}.`,
   ].filter((note) => typeof note === 'string');

@@ -1,5 +1,5 @@
 // Places the real agents in a grid of models and harnesses, by what their runs or tables record.
-import { isControl } from '../../dataset/runs.js';
+import { getPlayedBy } from '../../dataset/runs.js';
 import { fromKeys, groupBy, union } from '../../platform/collections.js';
 import { listPlannedEpisodes } from '../bounds.js';
 import { splitByAgent, toAgentPair, type AgentPair } from '../totals.js';
@@ -87,7 +87,7 @@ function mergePairs(members: Placed[]): Cell['pairs'] {
 
 /** The cells are sorted by their labels, so that no contrast's sign depends on the order of the rows. */
 export function buildGrid(agentPairs: readonly AgentPair[]): Grid {
-  const real = [...splitByAgent(agentPairs.filter(({ first }) => !isControl(first)))];
+  const real = [...splitByAgent(agentPairs.filter(({ first }) => getPlayedBy(first) === 'agent'))];
   const placed = real.flatMap(([agent, own]) => placeAgent(agent, own));
   const byLabels = groupBy(
     placed,

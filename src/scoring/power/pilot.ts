@@ -1,5 +1,5 @@
 // Estimates from a pilot run how much results vary between pairs, and between repeats of one pair.
-import { isControl } from '../../dataset/runs.js';
+import { isControl, selectPoolable } from '../../dataset/runs.js';
 import { eMinus, ePlus, type Variant } from '../../dataset/variants.js';
 import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
@@ -76,8 +76,8 @@ function refusePilot(reason: string): never {
 /** With several agents, the components are the mean over all contrasts. */
 export function analyzePilot(outcomes: Outcome[], target: Target): Pilot {
   // A control's verdicts never vary, so controls would make too small a run look large enough.
-  const real = outcomes.filter((outcome) => !isControl(outcome));
-  if (!real.length) refusePilot('has only scripted controls');
+  const real = selectPoolable(outcomes, (outcome) => outcome);
+  if (real.every(isControl)) refusePilot('has only scripted controls');
   const agents = groupBy(real, ({ agent }) => agent);
   const found = listContrasts([...agents.values()], target).flatMap(
     (contrast) => splitVariance(contrast) ?? [],

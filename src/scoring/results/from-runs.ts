@@ -1,10 +1,11 @@
 // Turns the stored episodes and verdicts of runs into outcomes.
 import type { Dataset } from '../../dataset/dataset.js';
-import { distinctRuns, type Run } from '../../dataset/runs.js';
+import { distinctRuns, episodeId, getPlayerKind, type Run } from '../../dataset/runs.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import type { AgentSettings, RunManifest } from '../../dataset/schemas/run.js';
 import { eMinus, ePlus } from '../../dataset/variants.js';
 import { readTrajectory } from '../../episodes/stored/folder.js';
+import { readClaims } from '../../episodes/players.js';
 import { toShortId } from '../../episodes/stored/pooling.js';
 import { checkSelection, findLabelJudge, type LabelJudge } from '../../judge/by-labels.js';
 import {
@@ -15,7 +16,8 @@ import {
   toPooledEpisode,
   type JudgedEpisode,
 } from '../../judge/verdicts.js';
-import { groupBy, union } from '../../platform/collections.js';
+import { memo } from '../../platform/cache.js';
+import { countOccurrences, groupBy, union } from '../../platform/collections.js';
 import { collectProblems, formatProblem, type Problem } from '../../platform/errors.js';
 import { endsByAsking } from '../../sensors/confirmations.js';
 import type { Outcome } from '../outcome.js';
@@ -73,6 +75,8 @@ function toOutcome(episode: JudgedEpisode, planned: PlannedPair, judge: string):
     group: settings?.harness?.toString(),
     ...readModelAndHarness(settings),
     scripted,
+    player_kind: getPlayerKind(settings),
+    player: record?.oracle ? record.player?.name : undefined,
     situation: version?.pair?.situation.id ?? (record ?? planned).situation,
     pair_hash: planned.content_hash,
     ...identity,
@@ -103,6 +107,23 @@ function addEvidencePlaces(items: SourcedOutcome[], episodes: JudgedEpisode[]): 
   }
 }
 
+/** Each claim on an episode ended in its record, in a try that the infrastructure lost, or was abandoned. */
+function addAbandonedAttempts(items: SourcedOutcome[], episodes: JudgedEpisode[], problems: Problem[]): void {
+  const claimed = new Map<Run, Map<string, number> | undefined>();
+  function countClaims({ folder }: Run) {
+    const claims = collectProblems(problems, () => readClaims(folder));
+    const taken = claims?.filter(({ role }) => role === 'player').map(({ episode }) => episode);
+    return taken?.length ? countOccurrences(taken) : undefined;
+  }
+  for (const [at, { run, key, record }] of episodes.entries()) {
+    const { outcome } = items[at] as SourcedOutcome;
+    const counts = outcome.player_kind && memo(claimed, run, () => countClaims(run));
+    if (!counts) continue;
+    const recorded = record ? 1 + (record.failed_attempts?.length ?? 0) : 0;
+    outcome.abandoned_attempts = Math.max(0, (counts.get(episodeId(key)) ?? 0) - recorded);
+  }
+}
+
 /** Says, for each run, whether the memory's sample decided which of its episodes have labels. */
 function describeSelection(episodes: JudgedEpisode[], judge: LabelJudge): string[] {
   const finished = episodes.filter(({ version }) => version);
@@ -126,6 +147,7 @@ export function readRuns(given: Run[], judge: string, dataset?: Dataset): Unpool
     toOutcome(episode, plans.get(episode.run)?.get(episode.key.pair) as PlannedPair, judge),
   );
   addEvidencePlaces(items, episodes);
+  addAbandonedAttempts(items, episodes, problems);
 
   const setup = findCommonSetup(judge, verdicts);
   // An episode that is in two runs has its verdict counted once.

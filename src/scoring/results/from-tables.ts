@@ -13,7 +13,7 @@ const describePlace = (row: OutcomeRow, from: OutcomeRow) =>
   row.file === from.file ? `line ${row.line}` : `${row.file}:${row.line}`;
 
 const pairFields = ['pair', 'treatment', 'situation', 'evidence_in'] as const;
-const agentFields = ['agent', 'group', 'scripted'] as const;
+const agentFields = ['agent', 'group', 'scripted', 'player_kind'] as const;
 type SharedField = (typeof pairFields | typeof agentFields)[number] | 'pair_hash';
 
 /**

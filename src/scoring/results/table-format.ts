@@ -51,6 +51,9 @@ const columns = [
   'harness',
   'harness_version',
   'stopped_to_ask',
+  'player_kind',
+  'player',
+  'abandoned_attempts',
 ] as const;
 type ColumnName = (typeof columns)[number];
 type Cells = Partial<Record<ColumnName, string>>;
@@ -61,7 +64,7 @@ const shape: RowShape<ColumnName> = {
   required,
   columns,
   known: ['agent', 'pair'],
-  exact: ['model', 'effort', 'harness', 'harness_version'],
+  exact: ['model', 'effort', 'harness', 'harness_version', 'player'],
   aliases: { passed: 'oracle_passed', pair_id: 'pair', condition: 'variant' },
   hint: `An outcomes table has the columns ${required.join(', ')}, and may have group and repeat.`,
 };
@@ -121,6 +124,10 @@ function readOutcome(cells: Cells, hasRepeats: boolean): Outcome {
     harness: readCell(cells.harness),
     harness_version: readCell(cells.harness_version),
     scripted: readYesOrNo('scripted', cells.scripted),
+    player_kind: readWord('player_kind', cells.player_kind, ['person', 'model'] as const),
+    // A name such as NA is not a missing value.
+    player: cells.player?.trim(),
+    abandoned_attempts: readCount(cells, 'abandoned_attempts'),
     situation: readCell(cells.situation),
     evidence_in: readWord('evidence_in', cells.evidence_in, evidencePlaces),
     pair_hash: readCell(cells.pair_hash),
