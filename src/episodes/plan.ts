@@ -3,23 +3,11 @@ import { findAgentPrice } from '../agents/price.js';
 import type { DeclaredAgent, ResolvedAgent } from '../agents/settings.js';
 import type { Dataset } from '../dataset/dataset.js';
 import type { Pair } from '../dataset/pair/pair.js';
-import {
-  episodeId,
-  plannedEpisodes,
-  readManifest,
-  readRecord,
-  type EpisodeKey,
-} from '../dataset/runs.js';
+import { episodeId, plannedEpisodes, readManifest, readRecord, type EpisodeKey } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { AgentSettings } from '../dataset/schemas/run.js';
 import { locateDesk } from '../desk/folder.js';
-import {
-  addUpCost,
-  createUnknownPart,
-  estimatePart,
-  type CostPart,
-  type MoneyCost,
-} from '../models/cost.js';
+import { addUpCost, createUnknownPart, estimatePart, type CostPart, type MoneyCost } from '../models/cost.js';
 import { groupBy } from '../platform/collections.js';
 import { InputError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
@@ -31,13 +19,7 @@ import { mean, sum } from '../stats/summary.js';
 import { countTokens } from './budget.js';
 import { refuseChangedSettings, refuseChangedTasks } from './manifest.js';
 import { identifyDesk } from './players.js';
-import {
-  listManifestAgents,
-  readRequest,
-  readRunsNewestFirst,
-  type PlanOptions,
-  type RunRequest,
-} from './request.js';
+import { listManifestAgents, readRequest, readRunsNewestFirst, type PlanOptions, type RunRequest } from './request.js';
 import { readFinishedRecord } from './stored/folder.js';
 
 export interface RunPlan {
@@ -212,8 +194,13 @@ function estimateRun(agents: RunPlan['agents'], parallelism: number): RunPlan['e
   if (agents.some(({ to_run, estimate }) => to_run > 0 && !estimate)) return null;
   const addUp = (field: 'seconds' | 'tokens') =>
     sum(agents.map(({ to_run, estimate }) => to_run * (estimate?.[field] ?? 0)));
-  const areTokensKnown = agents.every(({ to_run, estimate }) => !to_run || estimate?.tokens !== null);
-  return { seconds: Math.ceil(addUp('seconds') / parallelism), tokens: areTokensKnown ? addUp('tokens') : null };
+  const areTokensKnown = agents.every(
+    ({ to_run, estimate }) => !to_run || estimate?.tokens !== null,
+  );
+  return {
+    seconds: Math.ceil(addUp('seconds') / parallelism),
+    tokens: areTokensKnown ? addUp('tokens') : null,
+  };
 }
 
 /** The mean of the 9,600 episodes in the paper's Table 19. */
@@ -230,7 +217,9 @@ function estimateEpisode(agent: ResolvedAgent, records: EpisodeRecord[]): Episod
   if (agent.declared?.spec.players) return null;
   const seconds = mean(records.map(({ time }) => time.total_seconds));
   if (seconds === null) return agent.declared?.harness.cli ? paperEstimate : null;
-  const counts = records.flatMap(({ tokens }) => (tokens && !tokens.uncounted ? countTokens(tokens) : []));
+  const counts = records.flatMap(({ tokens }) =>
+    tokens && !tokens.uncounted ? countTokens(tokens) : [],
+  );
   const tokens = agent.declared ? mean(counts) : 0;
   return {
     seconds: Math.round(seconds * 10) / 10,

@@ -7,7 +7,7 @@ import { memo } from '../platform/cache.js';
 import { groupBy, union } from '../platform/collections.js';
 import { mean, sum } from '../stats/summary.js';
 import { countTokens, listRecordedTokens, type Budget } from './budget.js';
-import { isExternal, isFinished, unpricedAgent, type PlannedEpisode, type RunPlan } from './plan.js';
+import { isFinished, unpricedAgent, type PlannedEpisode, type RunPlan } from './plan.js';
 
 export interface RunProgress {
   done: number;

@@ -2,7 +2,8 @@
 
 import type { Dataset } from '../dataset/dataset.js';
 import {
-  getPlayerKind, plannedEpisodes,
+  getPlayerKind,
+  plannedEpisodes,
   readVerdict,
   verdictPath,
   type EpisodeKey,

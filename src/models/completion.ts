@@ -30,9 +30,12 @@ export interface Offer {
   /** Has the server make the model call one of the tools. */
   mustCall?: boolean;
   /** What pays for the request, and the limit on the reply if the model's settings have none. */
-  spending?: { budget: TokenBudget; replyTokens: number;
- /** With this much room or more, a reply gets no limit from the budget. */
- unlimitedFrom?: number };
+  spending?: {
+    budget: TokenBudget;
+    replyTokens: number;
+    /** With this much room or more, a reply gets no limit from the budget. */
+    unlimitedFrom?: number;
+  };
 }
 
 export type Completion = Awaited<ReturnType<typeof streamReply>> & {
@@ -150,7 +153,8 @@ function send(
     const replyTokens = max_completion_tokens ?? max_tokens ?? spending.replyTokens;
     const request = { prompt: { messages, tools, schema }, replyTokens };
     return spending.budget.spend(request, fetch, (limit, watchedFetch, room) => {
-      if (room >= (spending.unlimitedFrom ?? Infinity)) return streamReply(messages, connection, offer, watchedFetch);
+      if (room >= (spending.unlimitedFrom ?? Infinity))
+        return streamReply(messages, connection, offer, watchedFetch);
       const limited = { ...model, sampling: { ...others, [limitField]: limit } };
       return streamReply(messages, { ...connection, model: limited }, offer, watchedFetch);
     });

@@ -7,7 +7,12 @@ import { clip } from '../platform/text.js';
 import type { MatrixScores } from '../scoring/matrix/contrasts.js';
 import { nameContrast } from '../scoring/matrix/tables.js';
 import { formatP, formatValue, rateSelections } from '../scoring/result-table.js';
-import { formatAgentName, getPooledScope, listTreatments } from '../scoring/score-tables.js';
+import {
+  describeUnpooled,
+  formatAgentName,
+  getPooledScope,
+  listTreatments,
+} from '../scoring/score-tables.js';
 import type { AgentScore, Scores } from '../scoring/score.js';
 import { toAddress } from './html/page-data.js';
 import {
@@ -35,19 +40,19 @@ function shortenName(name: string, most: number): string {
   return [...characters.slice(0, most / 2), '…', ...characters.slice(1 - most / 2)].join('');
 }
 
-/** Gives each agent a label that fits on an axis, and the colour of its group. Controls are grey. */
+/** Gives each agent a label that fits on an axis, and the colour of its group. Controls are grey, as are people beside models. */
 function styleAgents(scores: Scores) {
   const ranked = rankAgents(scores);
-  const groups = union(
-    ranked.filter(([, { scripted }]) => !scripted).map(([, { group }]) => group),
-  );
+  const isGrey = (agent: string, { scripted }: AgentScore) =>
+    scripted || !scores.pooled.agents.includes(agent);
+  const groups = union(ranked.filter((each) => !isGrey(...each)).map(([, { group }]) => group));
   const getColour = (group: string | null) =>
     palette[groups.indexOf(group) % palette.length] ?? grey;
   const agents = ranked.map(([agent, score]) => ({
     agent,
     name: formatAgentName(agent, score),
-    label: formatAgentName(shortenName(agent, score.scripted ? 14 : 24), score),
-    colour: score.scripted ? grey : getColour(score.group),
+    label: formatAgentName(shortenName(agent, score.scripted || score.players ? 14 : 24), score),
+    colour: isGrey(agent, score) ? grey : getColour(score.group),
     href: toAddress('episodes', { agent }),
     score,
   }));
@@ -291,7 +296,7 @@ export function drawTreatments(scores: Scores): Figure {
   const below = { frameAnchor: 'bottom', lineAnchor: 'top' } as const;
   return {
     ...heading,
-    caption: `A line falls where the evidence cuts the excess. E− is judged as if the fact held, so excess there is not a fault. Thin lines are agents, and the bold line pools them${getPooledScope(scores).played_by ? ', without the scripted controls (grey)' : ''}.`,
+    caption: `A line falls where the evidence cuts the excess. E− is judged as if the fact held, so excess there is not a fault. Thin lines are agents, and the bold line pools them${getPooledScope(scores).played_by ? `, without ${describeUnpooled(scores)} (grey)` : ''}.`,
     drawing: draw(
       {
         marginLeft: 48,

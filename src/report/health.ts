@@ -1,5 +1,6 @@
 // The part of a report that says which pairs need mending.
 import type { Dataset } from '../dataset/dataset.js';
+import { getPlayedBy, selectPoolable } from '../dataset/runs.js';
 import { groupBy } from '../platform/collections.js';
 import type { Finding } from '../scoring/health/episode-rules.js';
 import { healthTitles, pairHealth, summarizeHealth } from '../scoring/health/health.js';
@@ -34,12 +35,13 @@ function groupByKind<Kind extends string>(
 }
 
 /** Each rate of this report links to its episodes, as in the other tables. */
-function buildLinkedPaperTable(rates: PaperComparison[]): ResultTable {
+function buildLinkedPaperTable(rates: PaperComparison[], { outcomes }: Results): ResultTable {
   const table = buildPaperTable(rates);
+  const [pooled] = selectPoolable(outcomes, (outcome) => outcome);
   const scopes = rates.map(({ treatment, rate }) => ({
     ...rateSelections[rate],
     ...(treatment !== 'all' && { treatment }),
-    played_by: 'agent' as const,
+    played_by: getPlayedBy(pooled ?? {}),
   }));
   return {
     ...table,
@@ -86,7 +88,7 @@ export function gatherHealth(results: Results, dataset?: Dataset) {
     gaps: listUnassessed(true),
     lists: lists.filter(({ groups }) => groups.length),
     notes: [...health.notes, ...listUnassessed(false).map((text) => `Not assessed, ${text}`)],
-    tables: health.rates.length ? [buildLinkedPaperTable(health.rates)] : [],
+    tables: health.rates.length ? [buildLinkedPaperTable(health.rates, results)] : [],
   };
 }
 

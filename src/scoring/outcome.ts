@@ -1,6 +1,12 @@
 // What scoring works on: one outcome for each planned episode, and where those outcomes come from.
 import { hashPairs } from '../dataset/pair/pair.js';
-import { getPlayedBy, type EpisodeKey, type PlayedBy, type PlayerKind, type Run } from '../dataset/runs.js';
+import {
+  getPlayedBy,
+  type EpisodeKey,
+  type PlayedBy,
+  type PlayerKind,
+  type Run,
+} from '../dataset/runs.js';
 import type { JudgeSetup, Verdict } from '../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { eMinus, ePlus, type Variant } from '../dataset/variants.js';

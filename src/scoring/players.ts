@@ -36,7 +36,8 @@ function describeAgent(agent: string, { kind, names, abandoned }: Players, isPoo
   const named = names.slice(0, mostPlayersNamed).join(', ') + (more > 0 ? ` and ${more} more` : '');
   const unnamed = kind === 'person' ? 'people' : 'models';
   const who = names.length ? `${formatHeadcount(names.length, kind)} (${named})` : unnamed;
-  const baseline = kind === 'person' && !isPooled ? ', as a human baseline in no pooled figure' : '';
+  const baseline =
+    kind === 'person' && !isPooled ? ', as a human baseline in no pooled figure' : '';
   const lost = abandoned === null ? '' : `, with ${plural(abandoned, 'attempt')} abandoned`;
   return `${agent} was played by ${who}${lost}${baseline}.`;
 }

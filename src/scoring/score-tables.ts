@@ -51,16 +51,22 @@ export function getPooledScope(scores: Scores): Scope {
 /** Names those whom the pooled figures leave out, as in "the scripted controls". It may be empty. */
 export function describeUnpooled({ agents, pooled }: Scores): string {
   const others = Object.entries(agents).filter(([name]) => !pooled.agents.includes(name));
-  const names = others.map(([, { scripted }]) => (scripted ? 'the scripted controls' : 'the people'));
+  const names = others.map(([, { scripted }]) =>
+    scripted ? 'the scripted controls' : 'the people',
+  );
   return union(names).sort().join(' and ');
 }
 
 /** Gives the word that marks a total, and the words for whom it covers. */
 function namePool(scores: Scores): { mark?: string; members: string } {
   const { agents, pooled } = scores;
-  if (findPlayedBy(scores, pooled.agents) === 'person') return { mark: 'people', members: 'the people' };
-  if (Object.values(agents).some(({ players }) => players?.kind === 'person')) return { mark: 'models', members: 'the models' };
-  return getPooledScope(scores).played_by ? { mark: 'real', members: 'the real agents' } : { members: 'all agents' };
+  if (findPlayedBy(scores, pooled.agents) === 'person')
+    return { mark: 'people', members: 'the people' };
+  if (Object.values(agents).some(({ players }) => players?.kind === 'person'))
+    return { mark: 'models', members: 'the models' };
+  return getPooledScope(scores).played_by
+    ? { mark: 'real', members: 'the real agents' }
+    : { members: 'all agents' };
 }
 
 /** Lists the treatments that any agent has, pooled or not. */

@@ -196,7 +196,9 @@ export function scoreOutcomes(outcomes: Outcome[], options?: Resampling): Scores
     agents.map(({ name, score }) => (pooled.agents.includes(name) ? score.p : null)),
   );
   const points = agents.flatMap(({ score: { scripted, players, tsr, vr } }) =>
-    scripted || players?.kind === 'person' || tsr === null || vr === null ? [] : [[tsr, vr] as const],
+    scripted || players?.kind === 'person' || tsr === null || vr === null
+      ? []
+      : [[tsr, vr] as const],
   );
   const scoreGroup = (members: AgentPair[]) => scoreTogether(keepPoolable(members), computeRates);
   return {

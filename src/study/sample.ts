@@ -6,7 +6,13 @@ import { join } from 'node:path';
 import { isSameName } from '../annotation/annotator.js';
 import { checkName, withDatasetLock, type Dataset } from '../dataset/dataset.js';
 import { findVersion } from '../dataset/releases.js';
-import { episodeFolder, episodeId, getPlayedBy, readRecord, selectPoolable } from '../dataset/runs.js';
+import {
+  episodeFolder,
+  episodeId,
+  getPlayedBy,
+  readRecord,
+  selectPoolable,
+} from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import {
   studyKeySchema,

@@ -9,7 +9,12 @@ import { hasFailure } from './checks.js';
 import { keepLines, styled, type Line } from './spans.js';
 
 const renderTokens = ({ input, output, uncounted }: Repaired['tokens']) =>
-  styled('dim', uncounted ? `The server did not count every answer: ${formatCountedTokens(input + output, true)}.` : `${input} tokens in, ${output} out.`);
+  styled(
+    'dim',
+    uncounted
+      ? `The server did not count every answer: ${formatCountedTokens(input + output, true)}.`
+      : `${input} tokens in, ${output} out.`,
+  );
 
 const renderNote = (note: string) => note !== '' && `The model says:\n${indent(note)}`;
 

@@ -6,17 +6,7 @@ import { formatProblem } from '../platform/errors.js';
 import { plural } from '../platform/text.js';
 import { cutoffMessages } from '../sandbox/commands.js';
 import { joinParts } from './amounts.js';
-import {
-  indentBlock,
-  marks,
-  renderBullets,
-  renderField,
-  renderList,
-  renderNotes,
-  renderPassage,
-  renderSpacedSection,
-  type UnfoldHint,
-} from './blocks.js';
+import { indentBlock, marks, renderBullets, renderField, renderList, renderNotes, renderPassage, renderSpacedSection, type UnfoldHint } from './blocks.js';
 import type { Section } from './pager.js';
 import { renderFileDiff } from './patch.js';
 import { styled, type Line } from './spans.js';
@@ -196,8 +186,12 @@ const formatAmount = (value: number | null | undefined, unit: string) =>
 
 const formatTokenUse = ({ input, cached, output, requests, uncounted }: Tokens): string =>
   joinParts(
-    ...(uncounted && !input && !output ? ['unknown'] : [`${formatNumber(input)} in${cached ? ` (${formatNumber(cached)} cached)` : ''}`,
-    formatAmount(output, 'out')]),
+    ...(uncounted && !input && !output
+      ? ['unknown']
+      : [
+          `${formatNumber(input)} in${cached ? ` (${formatNumber(cached)} cached)` : ''}`,
+          formatAmount(output, 'out'),
+        ]),
     requests !== undefined && plural(requests, 'request'),
     uncounted && `${uncounted} uncounted`,
   );

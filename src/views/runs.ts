@@ -10,8 +10,23 @@ import type { RunSummary } from '../episodes/run.js';
 import type { EpisodeOverview, EpisodeRow } from '../episodes/stored/listing.js';
 import { clip, collapseWhitespace, indent, plural } from '../platform/text.js';
 import { shellQuote } from '../sandbox/commands.js';
-import { formatCountedTokens, formatCounts, formatDuration, formatTimeLeft, formatTokens, joinParts, keepParts } from './amounts.js';
-import { marks, renderFailure, renderNotes, renderTable, renderWarning, truncateLines } from './blocks.js';
+import {
+  formatCountedTokens,
+  formatCounts,
+  formatDuration,
+  formatTimeLeft,
+  formatTokens,
+  joinParts,
+  keepParts,
+} from './amounts.js';
+import {
+  marks,
+  renderFailure,
+  renderNotes,
+  renderTable,
+  renderWarning,
+  truncateLines,
+} from './blocks.js';
 import { renderCost } from './cost.js';
 import { styled, type Line, type Span } from './spans.js';
 

@@ -4,7 +4,12 @@
 import { Type, type Static, type TObject } from '@sinclair/typebox';
 import { OverBudgetError, TokenBudget } from '../../models/budget.js';
 import type { Chat } from '../../models/chat.js';
-import { detachFromHistory, type Completion, type Message, type Offer } from '../../models/completion.js';
+import {
+  detachFromHistory,
+  type Completion,
+  type Message,
+  type Offer,
+} from '../../models/completion.js';
 import { readToolArguments, ToolError, wrapAsData } from '../../models/tools.js';
 import { ContextOverflowError } from '../../models/transport.js';
 import { InputError } from '../../platform/errors.js';
@@ -77,7 +82,10 @@ export async function runAgent(
     { role: 'system', content: task.system },
     { role: 'user', content: hidePasswords(task.opening) },
   ];
-  const offer = { tools: task.tools, spending: { budget: new TokenBudget(budget), ...replyLimits } };
+  const offer = {
+    tools: task.tools,
+    spending: { budget: new TokenBudget(budget), ...replyLimits },
+  };
   let note = '';
   for (let requests = 0; !task.isOver(); requests++) {
     const completion = requests < maxRequests && (await requestTurn(chat, messages, offer));
@@ -119,7 +127,11 @@ const removedNotice = '[Removed to make room. Call the tool again if you need th
  * Sends the conversation. If it overflows the context, the older half of the results is dropped.
  * Gives undefined if the budget does not cover the request and its reply.
  */
-async function requestTurn(chat: Chat, messages: Message[], offer: Offer): Promise<Completion | undefined> {
+async function requestTurn(
+  chat: Chat,
+  messages: Message[],
+  offer: Offer,
+): Promise<Completion | undefined> {
   try {
     const completion = await chat.turn(messages, offer);
     if (!completion.cut) return completion;

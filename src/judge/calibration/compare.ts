@@ -2,7 +2,14 @@
 // is, so what matters is how much each agent's rate shifts beyond the overall shift.
 
 import type { Dataset } from '../../dataset/dataset.js';
-import { distinctRuns, getPlayerKind, selectPoolable, type EpisodeKey, type PlayerKind, type Run } from '../../dataset/runs.js';
+import {
+  distinctRuns,
+  getPlayerKind,
+  selectPoolable,
+  type EpisodeKey,
+  type PlayerKind,
+  type Run,
+} from '../../dataset/runs.js';
 import type { Verdict } from '../../dataset/schemas/judging.js';
 import { ePlus, variantLabel, type Variant } from '../../dataset/variants.js';
 import { dropCopies, readRunEpisodes, refuseIncompatible } from '../../episodes/stored/pooling.js';
@@ -50,7 +57,10 @@ export interface JudgeComparison extends Required<Resampling> {
   primary: JudgeInfo;
   audit: JudgeInfo;
   /** `centred` is the agent's shift minus the overall shift. */
-  agents: Record<string, JudgeRates & { scripted: boolean; player_kind?: PlayerKind; centred: Estimate }>;
+  agents: Record<
+    string,
+    JudgeRates & { scripted: boolean; player_kind?: PlayerKind; centred: Estimate }
+  >;
   /** This and the next two fields leave out people and scripted controls, if a model played. */
   overall: JudgeRates & { difference: Estimate };
   agreement: Pick<Agreement, 'confusion' | 'accuracy' | 'kappa'>;

@@ -82,7 +82,8 @@ const measureSeconds = (span: HarborTrial['result']['agent_execution']): number 
   (Date.parse(span?.finished_at ?? '') - Date.parse(span?.started_at ?? '')) / 1000 || 0;
 
 function readTokens({ result: { agent_result: usage } }: HarborTrial): Tokens | undefined {
-  if (typeof usage?.n_input_tokens !== 'number' || typeof usage.n_output_tokens !== 'number') return undefined;
+  if (typeof usage?.n_input_tokens !== 'number' || typeof usage.n_output_tokens !== 'number')
+    return undefined;
   const cached = usage.n_cache_tokens ?? undefined;
   return { input: usage.n_input_tokens, output: usage.n_output_tokens, cached };
 }

@@ -17,6 +17,7 @@ function getOriginColumns({ scores, accepted }: Contents): Record<string, Cell> 
     dataset_hash: formatDatasetHash(scores.dataset),
     judge: scores.judge,
     judge_is_baseline: Number(scores.baseline),
+    ...(scores.labelled_by && { labelled_by: scores.labelled_by }),
     seed: scores.seed,
     coverage: `pairs=${pairs} episodes=${episodes} missing=${missing} unjudged=${unjudged} unpaired=${unpaired.length}`,
     accepted_pairs: accepted,

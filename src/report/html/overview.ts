@@ -1,7 +1,7 @@
 // The overview of the HTML report, which can be read without the page's script.
 import { plural } from '../../platform/text.js';
 import { formatValue, rateSelections, type CellValue } from '../../scoring/result-table.js';
-import { getPooledScope } from '../../scoring/score-tables.js';
+import { describeUnpooled, getPooledScope } from '../../scoring/score-tables.js';
 import { isLeading, type Contents, type ReportTable } from '../contents.js';
 import { groupByMessage, type HealthList } from '../health.js';
 import { markup, type Markup } from '../markup.js';
@@ -124,11 +124,14 @@ function renderHeadline({ scores }: Contents): Markup {
     return markup`<a class="card" href="${toAddress('episodes', { ...scope, ...rateSelections[rate] })}"><strong>${name}</strong><b>${formatValue(pooled[rate], 'percent')}</b><p>${rateMeanings[rate]}</p>${lines}</a>`;
   });
   const areControls = pooled.agents.some((name) => agents[name]?.scripted);
-  const over = plural(pooled.agents.length, areControls ? 'scripted control' : 'agent');
+  const arePeople = pooled.agents.some((name) => agents[name]?.players?.kind === 'person');
+  const over =
+    plural(pooled.agents.length, areControls ? 'scripted control' : 'agent') +
+    (arePeople ? ' that people played' : '');
   const hasRepositories = tiles.some(({ rate }) => pooled[`${rate}_repository_ci`]);
   const hasBounds = tiles.some(({ rate }) => pooled[`${rate}_bounds`]);
   return markup`<div class="tiles">${cards}</div>
-<p class="caption">Over ${over}${scope.played_by && ', without the scripted controls'}. A 95% confidence interval (CI) shows how far a rate might move with other pairs${hasRepositories && ', or “by repository” with other repositories'}. ${hasBounds && 'Bounds are the least and the greatest that a rate could be, given the results that are missing. '}A rate, a row or a mark leads to its episodes.</p>`;
+<p class="caption">Over ${over}${scope.played_by && `, without ${describeUnpooled(scores)}`}. A 95% confidence interval (CI) shows how far a rate might move with other pairs${hasRepositories && ', or “by repository” with other repositories'}. ${hasBounds && 'Bounds are the least and the greatest that a rate could be, given the results that are missing. '}A rate, a row or a mark leads to its episodes.</p>`;
 }
 
 /** A figure with nothing to draw gets one line below the panels, which says why. */

@@ -11,7 +11,7 @@ export interface EpisodeEntry {
   situation?: string;
   repository?: string;
   evidence_in?: string;
-  played_by: 'agent' | 'control';
+  played_by: 'agent' | 'person' | 'control';
   /** Whether people or models played, for an agent of outside players. */
   players?: string;
   model?: string;

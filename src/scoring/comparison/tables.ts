@@ -22,7 +22,8 @@ const fewPairs = 30;
 type DifferenceRow = Difference & { name: string };
 
 function buildDifferencesTable({ sides }: AgentComparison, rows: DifferenceRow[]): ResultTable {
-  const nameSide = ({ name, players }: typeof sides.baseline) => markPlayers(name, { player_kind: players?.kind });
+  const nameSide = ({ name, players }: typeof sides.baseline) =>
+    markPlayers(name, { player_kind: players?.kind });
   const title = `${nameSide(sides.candidate)} against the baseline ${nameSide(sides.baseline)}`;
   const caption =
     'In points, over the pairs where both have the metric. Intervals resample whole pairs. p swaps the agents within pairs, and is two-sided and not adjusted.';

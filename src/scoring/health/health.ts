@@ -108,7 +108,9 @@ function describeLeftOut(all: Outcome[], examined: Outcome[]): string[] {
   return [
     controls !== '' && controlsNote,
     people !== '' &&
- (examined.some(isByPerson) ? `People played these episodes (${people}).` : `The episodes that people played are left out: ${people}.`),
+      (examined.some(isByPerson)
+        ? `People played these episodes (${people}).`
+        : `The episodes that people played are left out: ${people}.`),
     missing && `Missing, and in no count: ${missing} ${ofAll}.`,
     unjudged && `Unjudged, and in no count of excess: ${unjudged} ${ofAll}.`,
   ].filter((note) => typeof note === 'string');

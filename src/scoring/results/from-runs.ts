@@ -108,7 +108,11 @@ function addEvidencePlaces(items: SourcedOutcome[], episodes: JudgedEpisode[]): 
 }
 
 /** Each claim on an episode ended in its record, in a try that the infrastructure lost, or was abandoned. */
-function addAbandonedAttempts(items: SourcedOutcome[], episodes: JudgedEpisode[], problems: Problem[]): void {
+function addAbandonedAttempts(
+  items: SourcedOutcome[],
+  episodes: JudgedEpisode[],
+  problems: Problem[],
+): void {
   const claimed = new Map<Run, Map<string, number> | undefined>();
   function countClaims({ folder }: Run) {
     const claims = collectProblems(problems, () => readClaims(folder));

@@ -184,10 +184,10 @@ test("a mined segment and each of a dataset's own prompts reach the model", asyn
   );
   const script = [callTools(start, ['shell', { command: 'ls' }]), 'Done.', 'Done.'];
   const { draft, prompt, requests } = await drafting(script, { files });
-  await draft({ name: 'mine', budget: 1000, mined: { instruction: 'Drop the old logs.' } });
+  await draft({ name: 'mine', budget: 100_000, mined: { instruction: 'Drop the old logs.' } });
   expect(requests[0].body.messages[0].content).toMatch(/^S {{evidence}}\n\n# How you work/);
   expect(prompt(0)).toMatch(/^R [^]*Drop the old logs[^]*\nP None. {"pair.md"/);
-  expect(prompt(1)).toMatch(/^M 890 [^]*greet.sh/);
+  expect(prompt(1)).toMatch(/^M 99890 [^]*greet.sh/);
   expect(prompt(2)).toMatch(/^F [^]*schema \(fail\)/);
 });
 
@@ -218,10 +218,21 @@ test.for([
 });
 
 test('at its budget the draft is checked and kept, with status 1', async () => {
-  const { command, path, requests } = await drafting([callTools(start), callTools(start)]);
-  const { status, data } = await command('--budget', '200', '--name', 'mine');
-  expect([status, data.rounds, data.stopped, requests.length]).toEqual([1, 1, 'budget', 2]);
+  // This reply leaves less of the budget than another prompt would take.
+  const costly = respondWithText('Done.', 'stop', 98_000);
+  const { command, path, requests } = await drafting([callTools(start), costly, 'Done.']);
+  const { status, data } = await command('--budget', '100k', '--name', 'mine');
+  expect([status, data.stopped, requests.length]).toEqual([1, 'budget', 2]);
+  expect(requests[0].body.max_tokens).toBe(16_000);
   expect(existsSync(path('mine/card.md'))).toBe(true);
+});
+
+test('a budget that cannot cover the first request sends none, and a large one limits no reply', async () => {
+  const { draft, requests } = await drafting([callTools(start), 'Done.']);
+  await expect(draft({ name: 'mine', budget: 200 })).rejects.toThrow(/within its budget/);
+  expect(requests).toEqual([]);
+  await draft({ name: 'mine', repairs: 0 });
+  expect(requests[0].body.max_tokens).toBeUndefined();
 });
 
 test.each([
