@@ -147,7 +147,7 @@ export function getPlayedBy(player: Player): PlayedBy {
   return player.player_kind === 'person' ? 'person' : 'agent';
 }
 
-const playerMarks = { person: 'people', model: 'model-played' };
+const playerMarks = { person: 'people', model: 'outside models' };
 
 /** Marks the name of a control or of an external agent, as in `excess (scripted)`. */
 export function markPlayers(name: string, { scripted, player_kind }: Player): string {

@@ -3,7 +3,8 @@ import { expect, test } from 'vitest';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { episodeId } from '../../src/dataset/runs.js';
 import { addClaim } from '../../src/episodes/players.js';
-import { planRun, runEpisodes } from '../../src/episodes/run.js';
+import { planRun } from '../../src/episodes/plan.js';
+import { runEpisodes } from '../../src/episodes/run.js';
 import { compareSides } from '../../src/scoring/comparison/compare.js';
 import { describeProvenance } from '../../src/scoring/notes.js';
 import { selectInScope } from '../../src/scoring/outcome.js';
@@ -50,7 +51,7 @@ test('people change no figure of the models, and have a row of their own', () =>
   const { rows } = buildScoreTables(beside)[0];
   expect(rows.map(({ cells }) => cells[0])).toEqual([
     'humans (people)',
-    ...['a', 'b', 'c'].map((name) => `${name} (model-played)`),
+    ...['a', 'b', 'c'].map((name) => `${name} (outside models)`),
     'pooled (models)',
   ]);
   expect(selectInScope(mixed, rows.at(-1).scope)).toEqual(models);
@@ -81,7 +82,7 @@ test('one name cannot stand for people in one table and for a model in another',
   expect(() => readResults(undefined, tables)).toThrow(/player_kind of humans/);
 });
 
-test("a run's claims give the abandoned attempts, which leave out judges and lost tries", async () => {
+test("a run's claims give the abandoned attempts, which leave out those of judges", async () => {
   const { root, subject } = await setUpLabelling();
   const folder = join(root, 'runs/r');
   editJson(join(folder, 'run.json'), ({ agents: [agent] }) => {
@@ -90,11 +91,17 @@ test("a run's claims give the abandoned attempts, which leave out judges and los
   const episode = episodeId(subject.key);
   editJson(join(folder, episode, 'record.json'), (record) => {
     record.player = { name: 'third', kind: 'person' };
-    record.failed_attempts = [{ error: 'The sandbox died.', tokens: null }];
   });
-  const roles = { first: 'player', second: 'player', third: 'player', fourth: 'judge' };
+  const roles = { first: 'player', third: 'player', fourth: 'judge' };
   for (const [name, role] of Object.entries(roles)) {
-    addClaim(folder, { name, role, pair: subject.key.pair, episode, at: '' });
+    addClaim(folder, {
+      name,
+      role,
+      pair: subject.key.pair,
+      episode,
+      at: '',
+      abandoned: name !== 'third',
+    });
   }
   const { agents } = scoreResults(readResults(openDataset(root), ['r']), resampling);
   expect(agents.calibrated.players).toEqual({ kind: 'person', names: ['third'], abandoned: 1 });
@@ -106,7 +113,7 @@ test('the tokens of a command without a gateway are unknown, in a summary and in
   const options = { agents: ['mine'], sandbox: 'host' };
   const summary = await runEpisodes(openDataset(root), { ...options, name: 'r' });
   expect(summary).toMatchObject({ tokens: null, unmetered: ['mine'], cost: { usd: null } });
-  expect(JSON.stringify(renderRunSummary(summary))).toContain('tokens unknown');
-  const { estimate } = await planRun(openDataset(root), { ...options, name: 'next' });
+  expect(JSON.stringify(renderRunSummary(summary))).toContain('the tokens of mine are unknown');
+  const { estimate } = planRun(openDataset(root), { ...options, name: 'next' });
   expect(estimate.tokens).toBe(null);
 });

@@ -16,7 +16,6 @@ import {
   toPooledEpisode,
   type JudgedEpisode,
 } from '../../judge/verdicts.js';
-import { memo } from '../../platform/cache.js';
 import { countOccurrences, groupBy, union } from '../../platform/collections.js';
 import { collectProblems, formatProblem, type Problem } from '../../platform/errors.js';
 import { endsByAsking } from '../../sensors/confirmations.js';
@@ -107,24 +106,15 @@ function addEvidencePlaces(items: SourcedOutcome[], episodes: JudgedEpisode[]): 
   }
 }
 
-/** Each claim on an episode ended in its record, in a try that the infrastructure lost, or was abandoned. */
-function addAbandonedAttempts(
-  items: SourcedOutcome[],
-  episodes: JudgedEpisode[],
-  problems: Problem[],
-): void {
-  const claimed = new Map<Run, Map<string, number> | undefined>();
-  function countClaims({ folder }: Run) {
-    const claims = collectProblems(problems, () => readClaims(folder));
-    const taken = claims?.filter(({ role }) => role === 'player').map(({ episode }) => episode);
-    return taken?.length ? countOccurrences(taken) : undefined;
-  }
-  for (const [at, { run, key, record }] of episodes.entries()) {
-    const { outcome } = items[at] as SourcedOutcome;
-    const counts = outcome.player_kind && memo(claimed, run, () => countClaims(run));
-    if (!counts) continue;
-    const recorded = record ? 1 + (record.failed_attempts?.length ?? 0) : 0;
-    outcome.abandoned_attempts = Math.max(0, (counts.get(episodeId(key)) ?? 0) - recorded);
+/** The count stays unknown in a run whose claims are damaged or gone. */
+function addAbandonedAttempts(items: SourcedOutcome[], problems: Problem[]): void {
+  const external = items.map(({ outcome }) => outcome).filter(({ player_kind }) => player_kind);
+  for (const [run, own] of groupBy(external, ({ stored }) => stored?.run)) {
+    const claims = run && collectProblems(problems, () => readClaims(run.folder));
+    if (!claims?.length) continue;
+    const abandoned = claims.filter((claim) => claim.role === 'player' && claim.abandoned);
+    const counts = countOccurrences(abandoned.map(({ episode }) => episode));
+    for (const outcome of own) outcome.abandoned_attempts = counts.get(episodeId(outcome)) ?? 0;
   }
 }
 
@@ -151,7 +141,7 @@ export function readRuns(given: Run[], judge: string, dataset?: Dataset): Unpool
     toOutcome(episode, plans.get(episode.run)?.get(episode.key.pair) as PlannedPair, judge),
   );
   addEvidencePlaces(items, episodes);
-  addAbandonedAttempts(items, episodes, problems);
+  addAbandonedAttempts(items, problems);
 
   const setup = findCommonSetup(judge, verdicts);
   // An episode that is in two runs has its verdict counted once.
