@@ -29,13 +29,10 @@ export function summarizePlayers(agentPairs: readonly AgentPair[]): Players | nu
   };
 }
 
-const mostPlayersNamed = 8;
-
+/** The players are counted and not named, since this sentence goes into reports that are published. */
 function describeAgent(agent: string, { kind, names, abandoned }: Players, isPooled: boolean) {
-  const more = names.length - mostPlayersNamed;
-  const named = names.slice(0, mostPlayersNamed).join(', ') + (more > 0 ? ` and ${more} more` : '');
   const unnamed = kind === 'person' ? 'people' : 'models';
-  const who = names.length ? `${formatHeadcount(names.length, kind)} (${named})` : unnamed;
+  const who = names.length ? formatHeadcount(names.length, kind) : unnamed;
   const baseline =
     kind === 'person' && !isPooled ? ', as a human baseline in no pooled figure' : '';
   const lost = abandoned === null ? '' : `, with ${plural(abandoned, 'attempt')} abandoned`;

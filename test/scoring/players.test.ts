@@ -19,7 +19,7 @@ import { writeDatasetConfig } from '../support/judging.js';
 import { simulateOutcomes, writeOutcomesTable } from '../support/simulated.js';
 
 const size = { pairs: 6 };
-const resampling = { resamples: 20 };
+const resampling = { resamples: 40 };
 const random = seededRandom(1);
 const shared = { group: 'shared', harness: 'external' };
 const models = ['a', 'b', 'c'].flatMap((agent) =>
@@ -69,7 +69,7 @@ test('a table carries who played into scores, notes and comparisons, and unknown
   const players = { kind: 'person', names: ['NA', 'first'], abandoned: 6 };
   expect(scores.agents.humans).toMatchObject({ players, resources: { input_tokens: null } });
   expect(describeProvenance(scores).join('\n')).toMatch(
-    /2 people \(NA, first\), with 6 attempts abandoned, as a human baseline[^]*different players/,
+    /2 people, with 6 attempts abandoned, as a human baseline[^]*different players/,
   );
   const names = { baseline: 'humans', candidate: 'a' };
   const { sides } = compareSides({ ...results, names }, resampling);

@@ -266,7 +266,6 @@ export function buildTranscript(
   const notes = [
     !record && 'This episode has no record.',
     record && record.status !== 'completed' && `Ended as ${record.status}. ${record.error ?? ''}`,
-    record?.player && `Played by ${record.player.name}, a ${record.player.kind}.`,
     record?.oracle && !trajectory && 'Its trajectory is missing.',
     stale &&
       `The ${stale === 'oracle' ? 'oracle' : 'card'} has changed since this episode was graded, so its ${stale === 'oracle' ? 'results do' : 'verdict does'} not count.`,
