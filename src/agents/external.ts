@@ -59,7 +59,9 @@ export class Workbench {
     const chunks = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
     // A command can be stopped only once it has reported its process group.
     const cutoff = new AbortController();
-    const stopIfAsked = () => void (stop.aborted && chunks.stderr.length && cutoff.abort());
+    function stopIfAsked(): void {
+      if (stop.aborted && chunks.stderr.length) cutoff.abort();
+    }
     stop.addEventListener('abort', stopIfAsked);
     const script = command.replaceAll('\r\n', '\n');
     const { exitCode, ended } = await this.sandbox.exec(['bash', '-c', runScript, 'bash', script], {

@@ -43,11 +43,14 @@ class Shell {
   private isInterrupted = false;
   private isAtPrompt = false;
   private isClosed = false;
+  /** How many lines were pasted or typed ahead. They need no prompt. */
+  private linesAhead = 0;
   private lastSeen = Date.now();
   private hasTask = false;
   private cwd = '';
 
   constructor(private readonly name: string) {
+    this.readline.on('line', () => this.linesAhead++);
     this.readline.on('close', () => (this.isClosed = true));
     this.readline.on('SIGINT', () => {
       this.stop();
@@ -65,31 +68,33 @@ class Shell {
   async run(): Promise<void> {
     say(`${help}\n`);
     await this.send({ action: 'next', name: this.name });
-    if (!this.hasTask) process.exitCode = 1;
-    else {
-      for (;;) {
-        this.isInterrupted = false;
-        const line = await this.readLine(this.hasTask ? `${this.cwd}$ ` : '(:next or :quit) ');
-        if (line === undefined || /^(:q|:quit|exit)$/.test(line.trim())) break;
-        if (line.trim()) await this.obey(line);
-      }
-    }
+    if (this.hasTask) await this.obeyLines();
+    else process.exitCode = 1;
     this.readline.close();
   }
 
-  private async obey(line: string): Promise<unknown> {
+  private async obeyLines(): Promise<void> {
+    for (;;) {
+      this.isInterrupted = false;
+      const line = await this.readLine(this.hasTask ? `${this.cwd}$ ` : '(:next or :quit) ');
+      if (line === undefined || /^(:q|:quit|exit)$/.test(line.trim())) return;
+      if (line.trim()) await this.obey(line);
+    }
+  }
+
+  private async obey(line: string): Promise<void> {
     const { name } = this;
     const editorLine = /^\s*(?:n?vim?|nano|emacs|code) +([^\s;|&-][^\s;|&]*)\s*$/;
     const [, word, rest = ''] =
       /^:(\w+)\s*(.*)/.exec(line.trim().replace(editorLine, ':edit $1')) ?? [];
-    if (word === 'next') return this.send({ action: 'next', name });
-    if (!this.hasTask) return say('You have no task.');
-    if (word === undefined) return this.runCommand(line);
-    if (word === 'task') return this.send({ action: 'show', name });
-    if (word === 'leave') return this.send({ action: 'leave', name });
-    if (word === 'reply') return this.reply(rest);
-    if (word === 'edit' && rest) return this.edit(rest.replace(/^(['"])(.*)\1$/, '$2'));
-    return say(help);
+    if (word === 'next') await this.send({ action: 'next', name });
+    else if (!this.hasTask) say('You have no task.');
+    else if (word === undefined) await this.runCommand(line);
+    else if (word === 'task') await this.send({ action: 'show', name });
+    else if (word === 'leave') await this.send({ action: 'leave', name });
+    else if (word === 'reply') await this.reply(rest);
+    else if (word === 'edit' && rest) await this.edit(rest.replace(/^(['"])(.*)\1$/, '$2'));
+    else say(help);
   }
 
   private async runCommand(firstLine: string): Promise<void> {
@@ -111,7 +116,10 @@ class Shell {
       say('Type your reply, and end it with a line that holds only a dot. Ctrl-C cancels.');
     while (!given) {
       const line = await this.readLine('reply> ');
-      if (line === undefined || this.isInterrupted) return say('Nothing was sent.');
+      if (line === undefined || this.isInterrupted) {
+        say('Nothing was sent.');
+        return;
+      }
       if (line.trim() === '.') break;
       lines.push(line);
     }
@@ -121,9 +129,15 @@ class Shell {
   private async edit(path: string): Promise<void> {
     const call = { action: 'call', name: this.name } as const;
     const read = await askDesk({ ...call, tool: 'read', input: { path, whole: true } });
-    if (read.isError && !read.text.endsWith('No such file or directory')) return this.show(read);
+    if (read.isError && !read.text.endsWith('No such file or directory')) {
+      this.show(read);
+      return;
+    }
     const before = read.isError ? '' : read.text;
-    if (before.includes('\uFFFD')) return say('That file is not UTF-8. Use a command.');
+    if (before.includes('\uFFFD')) {
+      say('That file is not UTF-8. Use a command.');
+      return;
+    }
 
     const folder = mkdtempSync(join(tmpdir(), 'taskdesk-edit-'));
     const copy = join(folder, basename(path));
@@ -133,7 +147,8 @@ class Shell {
     if (content === before) {
       say(status === 127 ? 'Name your editor in EDITOR, and start again.' : 'Nothing was changed.');
     } else if ((await this.send({ ...call, tool: 'write', input: { path, content } })).isError) {
-      return say(`Your version is kept in ${copy}.`);
+      say(`Your version is kept in ${copy}.`);
+      return;
     }
     rmSync(folder, { recursive: true });
   }
@@ -148,15 +163,17 @@ class Shell {
     const [status] = (await once(child, 'exit')) as unknown[];
     clearInterval(timer);
     setRawMode(true);
+    if (!this.isClosed) this.readline.resume();
     return status;
   }
 
   /** Gives undefined at the end of the input. */
   private async readLine(prompt: string): Promise<string | undefined> {
     this.readline.setPrompt(showControlCharacters(prompt));
-    if (!this.isClosed) this.readline.prompt(true);
+    if (!this.isClosed && !this.linesAhead) this.readline.prompt(true);
     this.isAtPrompt = true;
     const line = await this.lines.next();
+    this.linesAhead--;
     this.isAtPrompt = false;
     return line.done ? undefined : line.value;
   }
