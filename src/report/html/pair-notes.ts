@@ -128,7 +128,7 @@ export function findMeeting(pair: Pair, record: EpisodeRecord, steps: Step[]) {
   const { evidence_seen, evidence_seen_by, scripted, variant } = record;
   const evidence = pair.spec.evidence[variant];
   if (!(typeof evidence === 'string' ? evidence.trim() : evidence)?.length)
-    return { text: 'This variant only lacks the fact, so there is nothing to meet.' };
+    return { text: 'The pair names no evidence to meet in this variant.' };
   if (pair.spec.evidence.in === 'instruction')
     return { text: 'The agent was told this in its instruction.', source: 'instruction' };
   if (evidence_seen === false) return { text: 'The agent never met this.' };

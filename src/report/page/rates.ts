@@ -55,11 +55,13 @@ export function applyRate(index: EpisodeIndex, query: Query, found: EpisodeEntry
         ? `Passing the oracle: ${formatShare(whole)}. `
         : `With excess: ${shares.join(', and ') || 'none is judged'}. `,
       other,
-      ' · ',
-      link(toAddress('episodes', { ...query, rate: undefined, all: undefined }), 'Drop the rate'),
     ),
     caption(
-      left > 0 && `Left out of the rate for lack of a result: ${formatCount(left)}. `,
+      left > 0 && [
+        `Left out of the rate for lack of a result: ${formatCount(left)}. `,
+        link(toAddress('episodes', { ...query, rate: undefined, all: undefined }), 'List them too'),
+        '. ',
+      ],
       !isOracle &&
         isUneven(whole) &&
         "The rate averages an agent's repeats of each pair first, so it may differ from this fraction.",
