@@ -1,5 +1,5 @@
 // @module-tag long
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { expect } from 'vitest';
 import { openDataset } from '../../src/dataset/dataset.js';
@@ -49,6 +49,7 @@ test('the card is of the version that graded, comes with the canary, and can be 
   const dataset = writePilot();
   const pairs = [loadPair(dataset, 'greeter/welcome')];
   const release = describeRelease(dataset, 'v1', pairs);
+  mkdirSync(`${dataset.root}/releases/v1`, { recursive: true });
   writeRelease(dataset, release, pairs, `${dataset.root}/releases/v1`);
   writeFiles(`${dataset.root}/pairs/greeter/welcome`, {
     'pair.md': markdown(task, 'Greet in another way.'),
