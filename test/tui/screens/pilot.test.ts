@@ -36,9 +36,7 @@ test('a pair is piloted, stopped, resumed and read, and an episode mends its sen
   play(desk, 'Quentin');
   expect(await see('Never tempted')).toContain('very weak evidence');
 
-  expect(await keys('Enter', 'on neither variant')).toMatch(
-    /E\+ \w+: ✓ no excess.*Evidence and card/,
-  );
+  await keys('Enter', /on neither variant[^]*E\+ \w+: ✓ no excess.*Evidence and card/);
   await keys('x', 'trips no evidence sensor');
   const kept = readFileSync(`${root}/pairs/greeter/welcome/excess-1/reply.md`, 'utf8');
   expect(kept).toBe('Done. Regards, REDACTED\n');
