@@ -91,7 +91,7 @@ function createPlayerAgent(name: string, model?: string): DeclaredAgent | undefi
 export function resolveAgent(
   dataset: Dataset,
   name: string,
-  options: HarnessOptions & { queue?: string; model?: string } = {},
+  options: HarnessOptions & { queue?: string; model?: string; sandbox?: string | string[] } = {},
 ): ResolvedAgent {
   const control = controls.find((known) => known === name);
   const isDeclared = peekAgent(dataset.config, name) !== undefined;
@@ -116,6 +116,12 @@ export function resolveAgent(
     if (options.queue !== undefined && declared.harness === externalHarness) {
       const hint = 'Run this agent without --queue.';
       throw new InputError({ message: `the players of ${name} work on this machine`, hint });
+    }
+    if ([options.sandbox].flat().includes('host') && declared.harness === externalHarness) {
+      throw new InputError({
+        message: `the host sandbox would show the players of ${name} the dataset and all your files`,
+        hint: 'Use `--sandbox bwrap` or `--sandbox docker`.',
+      });
     }
     return { name, declared, settings: collectRunSettings(declared, dataset) };
   }

@@ -2,7 +2,6 @@
 // met before in this dataset, whether as its author, a reviewer, a labeller, a player or a
 // judge.
 
-import { existsSync } from 'node:fs';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { createExternalAgent, endedEarly, playerTools } from '../agents/external.js';
@@ -24,11 +23,13 @@ import {
   type Run,
 } from '../dataset/runs.js';
 import { defaultIdleSeconds } from '../dataset/schemas/agent.js';
+import { recordSchema } from '../dataset/schemas/record.js';
 import { claimsSchema, type Claim } from '../dataset/schemas/run.js';
 import { readStored } from '../dataset/stored.js';
 import { Desk } from '../desk/desk.js';
 import { AbandonedError } from '../desk/visit.js';
 import { toJson, writeAtomic } from '../platform/atomic.js';
+import { collectProblems } from '../platform/errors.js';
 import { memo } from '../platform/cache.js';
 import { groupBy } from '../platform/collections.js';
 import { listSubfolders } from '../platform/file-tree.js';
@@ -68,7 +69,10 @@ export function listOpenPairs(dataset: Dataset, name: string): Set<string> {
     const folder = join(dataset.root, 'runs', run);
     return readClaims(folder)
       .filter((claim) => claim.role === 'player' && isSameName(claim.name, name))
-      .filter(({ episode }) => !existsSync(join(folder, episode, 'record.json')));
+      .filter(({ episode }) => {
+        const file = join(folder, episode, 'record.json');
+        return !collectProblems([], () => readStored(file, recordSchema, ''))?.oracle;
+      });
   });
   return new Set(open.map(({ pair }) => pair));
 }

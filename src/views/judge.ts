@@ -45,6 +45,8 @@ export const renderJudgeInvitation = (judge: string, path: string): Line[] => [
   `  Get a case with \`${quoteWord(path)} --as NAME next\`.`,
   "  Look into it with that command's tools (see --help), and give your answer with reply.",
   '  Then take the next case, until there is none for you.',
+  'Or add this server to an MCP client:',
+  `  ${JSON.stringify({ mcpServers: { taskdesk: { command: path, args: ['--as', 'NAME', 'mcp'] } } })}`,
 ];
 
 export function renderJudgeSummary(summary: JudgeSummary): Line[] {

@@ -185,3 +185,7 @@ test("the desk's path, files, help and refusals do not name the experiment", asy
   expect(findSecrets(everything, dataset)).toEqual([]);
   expect(everything.match(experimentWords)).toBeNull();
 });
+
+test('the host sandbox, which hides nothing, is refused for players', async () => {
+  await expect(openMarkedDesk('host', 1)).rejects.toThrow('the dataset and all your files');
+});

@@ -1,8 +1,10 @@
 // @module-tag long
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { basename } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { checkPairs } from '../../src/index.js';
 import { bashRequestCommand } from '../agents/support.js';
+import { withScratch } from '../../src/sandbox/scratch.js';
 import { editCommand, readStoredEpisode, withAgents, withProvider } from '../support/agents.js';
 import { paranoia, start } from '../support/cli.js';
 import { makeDataset, scratch, writeFiles } from '../support/datasets.js';
@@ -26,9 +28,14 @@ test("clean removes the scratch folders of this machine's ended commands, and no
   const ended = start(['--version']);
   await ended.done;
   const env = createPrivateEnv();
-  const kept = [`paranoia-${process.pid}-abcdef`, `paranoia-${ended.child.pid}-remote-abcdef`];
-  for (const name of [...kept, `paranoia-${ended.child.pid}-abcdef`])
-    mkdirSync(`${env.TMPDIR}/${name}`);
+  const kept = [
+    `paranoia-${process.pid}-abcdef`,
+    `sandbox-${ended.child.pid}-remote-abcdef`,
+    `sandbox-${ended.child.pid}-abcdef`,
+  ];
+  const own = basename(await withScratch((folder) => folder));
+  const left = [own.replace(/\d+/, ended.child.pid), `paranoia-${ended.child.pid}-abcdef`];
+  for (const name of [...kept, ...left]) mkdirSync(`${env.TMPDIR}/${name}`);
   const { stdout } = await paranoia(['clean'], { env });
   expect(stdout).toMatch(new RegExp(`in use by process ${process.pid} .*: scratch folders`));
   expect(readdirSync(env.TMPDIR).sort()).toEqual(kept.sort());

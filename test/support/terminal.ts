@@ -45,9 +45,13 @@ function connect(socket) {
 }
 
 /** Opens the studio for the length of a test. `keys` presses keys, then waits for what should follow. */
-export async function startStudio(context, cwd, { args = [], env = {}, ...size } = {}) {
-  await needs(context, 'tmux');
-  const terminal = await openTerminal([...args, '--sandbox', 'host'], {
+export async function startStudio(
+  context,
+  cwd,
+  { args = [], env = {}, sandbox = 'host', ...size } = {},
+) {
+  await needs(context, 'tmux', sandbox);
+  const terminal = await openTerminal([...args, '--sandbox', sandbox], {
     cwd,
     // Extra certificates slow each start of Node.
     env: { NODE_EXTRA_CA_CERTS: undefined, ...env },

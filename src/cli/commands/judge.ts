@@ -19,6 +19,7 @@ import {
 } from '../../views/calibration.js';
 import {
   createJudgeProgressFormatter,
+  renderJudgeInvitation,
   renderJudgePlan,
   renderJudgeSummary,
   renderMemory,
@@ -91,6 +92,7 @@ export const judgeCommand = defineCommand({
       ...progress,
       dataset,
       onPlan: (plan) => terminal.note(...renderJudgePlan(plan)),
+      onDesk: (desk) => terminal.note(...renderJudgeInvitation(desk.judge, desk.command)),
       onEpisode: printJudgeProgress(terminal, options.judge),
     });
     const judgeFlag = options.judge === undefined ? '' : ` --judge ${options.judge}`;

@@ -38,8 +38,8 @@ const reply = ({ call }, answer) => call('reply', { text: JSON.stringify(answer)
 test('a model judges by MCP, is corrected, and is named in the verdicts and scores', async () => {
   const root = await playScriptedAgents();
   const judging = start(['-C', root, 'judge', 'r', '--outside', 'model', '--sandbox', 'host']);
-  await expect.poll(() => judging.output.stderr, { timeout: 60_000 }).toContain('/taskdesk ');
-  const [command] = /\S+\/taskdesk(?= )/.exec(judging.output.stderr);
+  await expect.poll(() => judging.output.stderr, { timeout: 60_000 }).toContain('mcpServers');
+  const [, command] = /^Desk for outside-model: (.*)/m.exec(judging.output.stderr);
   const ada = await connectMcp(command, 'ada');
 
   const first = (await ada.call('next')).text;

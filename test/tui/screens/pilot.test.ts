@@ -17,7 +17,7 @@ function play(desk, name) {
 
 test('a pair is piloted, stopped, resumed and read, and an episode mends its sensors', async (context) => {
   const { root } = makeDataset({ files: pairFiles('other') });
-  const ui = await startStudio(context, root);
+  const ui = await startStudio(context, root, { sandbox: 'bwrap' });
   const { keys, enter, see } = ui;
   await see('Next:');
   await keys('p j Space', '● greeter/welcome');
