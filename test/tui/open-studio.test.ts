@@ -248,6 +248,7 @@ test('a pair with a warning is not called sound until each of its doubts is waiv
   await ui.keys('w', 'oracle-rejects-broken/greet.sh:commented-out');
   await ui.enter('A comment will do.', 'oracle-rejects-broken/greet.sh:syntax-error');
   await ui.enter('Nothing runs it.', 'The pair is sound');
+  await ui.keys('P', 'Who plays?');
   expect(pairFile(root, 'pair.md')).toContain('greet.sh:commented-out: A comment will do.');
 });
 

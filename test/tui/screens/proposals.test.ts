@@ -59,6 +59,8 @@ test('from an empty dataset to proposals that are accepted, edited and rejected'
   await ui.keys('x', 'Rejected shop/');
   await ui.keys('e', 'What is the agent asked');
   await ui.keys('q', 'No proposal waits');
+  await ui.keys('P', 'Pilot 2 pairs');
+  await ui.keys('Escape', 'No proposal waits');
   await ui.keys('q', '3 of 3 finished');
   await ui.keys('q', /2 pairs in 2 repositories[^]*Next: have 2 pairs reviewed/);
   const dataset = openDataset(root);

@@ -27,7 +27,6 @@ import { Page } from '../../components/screen.js';
 import { useDataset, useStudio, useTask } from '../../hooks.js';
 import { bind } from '../../keys.js';
 import type { Job } from '../../studio.js';
-import { judgeAndOpenResults } from '../results/open-results.js';
 import { EpisodeList } from './episode-list.js';
 
 /** A run resumes only with the model that its outside players were said to be. */
@@ -64,10 +63,12 @@ interface LiveRunProps {
   options: RunOptions;
   /** Takes over when the run is done, or without a summary when the user stops it. */
   onEnd?: (summary?: RunSummary) => void;
+  /** Without `onEnd`, the screen stays when the run is done, and Enter calls this. */
+  onScore?: (name: string) => unknown;
 }
 
 /** Leaving this screen stops the run, and starting it with the same options resumes it. */
-export function LiveRun({ options, onEnd }: LiveRunProps) {
+export function LiveRun({ options, onEnd, onScore }: LiveRunProps) {
   const studio = useStudio();
   const dataset = useDataset();
   const [plan, setPlan] = useState<RunPlan>();
@@ -120,9 +121,7 @@ export function LiveRun({ options, onEnd }: LiveRunProps) {
         studio.push(<EpisodeList run={openRun(dataset, plan.name)} />),
       ),
     summary &&
-      bind('enter', 'score', 'judge it, and show its scores', () =>
-        judgeAndOpenResults(studio, dataset, summary.name),
-      ),
+      bind('enter', 'score', 'judge it, and show its scores', () => onScore?.(summary.name)),
     !summary &&
       !hasFailed &&
       bind(

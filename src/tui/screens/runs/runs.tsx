@@ -110,7 +110,12 @@ function RunForm({ earlier }: { earlier?: RunManifest }) {
     if (!plan) return;
     const start = bind('enter', 'start', 'start the run', () => {
       studio.pop();
-      studio.replace(<LiveRun options={options} />);
+      studio.replace(
+        <LiveRun
+          options={options}
+          onScore={(name) => judgeAndOpenResults(studio, dataset, name)}
+        />,
+      );
     });
     openPage(studio, 'Plan', [...renderLeftOutPairs(plan), ...renderRunPlan(plan)], start);
   }
