@@ -37,9 +37,7 @@ const toEntry = (outcome: Outcome): EpisodeEntry => ({
   situation: outcome.situation,
   evidence_in: outcome.evidence_in,
   played_by: getPlayedBy(outcome),
-  players: outcome.stored?.run.manifest.agents
-    .find(({ name }) => name === outcome.agent)
-    ?.settings?.players?.toString(),
+  players: outcome.player_kind,
   model: outcome.model,
   harness: outcome.harness,
   evidence: evidenceWords[`${outcome.evidence_seen}`],
@@ -191,8 +189,12 @@ export async function* renderHtml(
 ): AsyncGenerator<string> {
   const { index, chunks } = buildIndex(contents, options.episodes);
   yield renderOpening(contents);
+  const { results } = contents;
+  const outcomes = results.outcomes.map((each) =>
+    options.episodes ? each : { ...each, player: undefined },
+  );
   yield await packData('files', {
-    ...renderCsv(contents),
+    ...renderCsv({ ...contents, results: { ...results, outcomes } }),
     ...renderLatex(contents),
     ...renderSvg(contents),
   });
