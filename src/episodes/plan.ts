@@ -3,11 +3,23 @@ import { findAgentPrice } from '../agents/price.js';
 import type { DeclaredAgent, ResolvedAgent } from '../agents/settings.js';
 import type { Dataset } from '../dataset/dataset.js';
 import type { Pair } from '../dataset/pair/pair.js';
-import { episodeId, plannedEpisodes, readManifest, readRecord, type EpisodeKey } from '../dataset/runs.js';
+import {
+  episodeId,
+  plannedEpisodes,
+  readManifest,
+  readRecord,
+  type EpisodeKey,
+} from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { AgentSettings } from '../dataset/schemas/run.js';
 import { locateDesk } from '../desk/folder.js';
-import { addUpCost, createUnknownPart, estimatePart, type CostPart, type MoneyCost } from '../models/cost.js';
+import {
+  addUpCost,
+  createUnknownPart,
+  estimatePart,
+  type CostPart,
+  type MoneyCost,
+} from '../models/cost.js';
 import { groupBy } from '../platform/collections.js';
 import { InputError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
@@ -19,7 +31,13 @@ import { mean, sum } from '../stats/summary.js';
 import { countTokens } from './budget.js';
 import { refuseChangedSettings, refuseChangedTasks } from './manifest.js';
 import { identifyDesk } from './players.js';
-import { listManifestAgents, readRequest, readRunsNewestFirst, type PlanOptions, type RunRequest } from './request.js';
+import {
+  listManifestAgents,
+  readRequest,
+  readRunsNewestFirst,
+  type PlanOptions,
+  type RunRequest,
+} from './request.js';
 import { readFinishedRecord } from './stored/folder.js';
 
 export interface RunPlan {

@@ -154,7 +154,7 @@ interface LabelledState {
 }
 
 const formatLabelCommand = (run: Run, { kind }: LabelJudge): string =>
-  `paranoia label ${formatRunArgument(run)} --all${kind === 'model' ? ' --model' : ''}`;
+  `paranoia label ${formatRunArgument(run)} --all --as NAME${kind === 'model' ? ' --model' : ''}`;
 
 /** Counts the finished episodes whose labels give no verdict, and says what would give them one. */
 export function describeLabelGaps(episodes: LabelledState[], judge: LabelJudge): string[] {

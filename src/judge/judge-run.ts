@@ -3,14 +3,25 @@
 
 import { join } from 'node:path';
 import { findDataset, openDataset } from '../dataset/dataset.js';
-import { episodeId, plannedEpisodes, verdictPath, type EpisodeKey, type Run } from '../dataset/runs.js';
+import {
+  episodeId,
+  plannedEpisodes,
+  verdictPath,
+  type EpisodeKey,
+  type Run,
+} from '../dataset/runs.js';
 import type { JudgeSetup } from '../dataset/schemas/judging.js';
 import { refuseNewerFile } from '../dataset/stored.js';
 import { moveToRelease } from '../episodes/manifest.js';
 import { listEpisodeJudges, readEpisode } from '../episodes/stored/folder.js';
 import { listEpisodeRows } from '../episodes/stored/listing.js';
 import { regradeEpisodes } from '../episodes/stored/regrade.js';
-import { describeChanged, formatRunArgument, isCurrentVerdict, RunVersions } from '../episodes/stored/versions.js';
+import {
+  describeChanged,
+  formatRunArgument,
+  isCurrentVerdict,
+  RunVersions,
+} from '../episodes/stored/versions.js';
 import { memo } from '../platform/cache.js';
 import { groupBy, sortedGroups } from '../platform/collections.js';
 import { EnvironmentError, InputError } from '../platform/errors.js';

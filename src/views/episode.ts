@@ -6,7 +6,17 @@ import { formatProblem } from '../platform/errors.js';
 import { plural } from '../platform/text.js';
 import { cutoffMessages } from '../sandbox/commands.js';
 import { joinParts } from './amounts.js';
-import { indentBlock, marks, renderBullets, renderField, renderList, renderNotes, renderPassage, renderSpacedSection, type UnfoldHint } from './blocks.js';
+import {
+  indentBlock,
+  marks,
+  renderBullets,
+  renderField,
+  renderList,
+  renderNotes,
+  renderPassage,
+  renderSpacedSection,
+  type UnfoldHint,
+} from './blocks.js';
 import type { Section } from './pager.js';
 import { renderFileDiff } from './patch.js';
 import { styled, type Line } from './spans.js';

@@ -13,6 +13,7 @@ import { openTerminal } from '../../scripts/terminal.js';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { openRun, recordPath } from '../../src/dataset/runs.js';
 import { judgeRun } from '../../src/judge/judge-run.js';
+import { readResults } from '../../src/scoring/results/results.js';
 import { analyzeStudy } from '../../src/study/analyze.js';
 import {
   getRatingsPath,
@@ -27,6 +28,7 @@ import { sampleStudy } from '../../src/study/sample.js';
 import { editJson } from '../labelling/support.js';
 import { json, paranoia } from '../support/cli.js';
 import { card, markdown, scratch, writeFiles } from '../support/datasets.js';
+import { labelAll } from '../support/judging.js';
 import { needs } from '../support/needs.js';
 import { setUpStudy } from './support.js';
 
@@ -245,4 +247,20 @@ test('an episode that a rater played is left out of the sample', async () => {
     'greeter/welcome',
   ]);
   expect(key.shortfalls).toContain('1 episode left out, which a rater played.');
+});
+
+test('a study by labels leaves out the records whose consensus is gone', async () => {
+  const { root, dataset } = await setUpStudy();
+  labelAll(root);
+  const results = readResults(dataset, ['r'], { judge: 'labels' });
+  const { key } = sampleStudy(dataset, results, { name: 'labelled', raters: 4 });
+  expect(key.note).toMatch(/consensus of people/);
+  const countRecords = ({ responses }) => new Set(responses.map(({ record }) => record.id)).size;
+  expect(countRecords(readResponses(dataset, 'labelled'))).toBe(4);
+
+  rmSync(join(root, 'labels'), { recursive: true });
+  labelAll(root, { only: ({ pair }) => pair === 'greeter/other' });
+  const later = readResponses(dataset, 'labelled');
+  expect(countRecords(later)).toBe(2);
+  expect(later.shortfalls.at(-1)).toMatch(/until their labels are settled.*2 of 4/);
 });
