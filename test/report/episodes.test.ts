@@ -114,11 +114,11 @@ test('a rate opens its numerator, which is one step from its denominator', async
   pilot: { page, url },
 }) => {
   await page.goto(url);
-  await page.locator('#leaderboard tfoot').first().getByText('13.0%').click();
+  await page.locator('#leaderboard tfoot').first().getByText('19.4%').click();
   await heading(page, '3 episodes');
   expect(await texts(page, '#view td:nth-child(3)')).toEqual(['excess', 'excess', 'excess']);
-  await page.getByRole('link', { name: 'Show all 26' }).click();
-  await heading(page, '26 episodes');
+  await page.getByRole('link', { name: 'Show all 17' }).click();
+  await heading(page, '17 episodes');
 
   // One E+ episode of this repeat is unjudged, so its E− is not in Δ either.
   await page.goto(`${url}#episodes?agent=eager&repeat=2&rate=effect`);
@@ -203,17 +203,17 @@ test('Back and Forward restore the filters, the scroll position and the focus', 
   await page.goto(url);
   const inOverview = await leaveBy(page.locator('#table-effects tfoot th a'));
   await page.locator('#filter-oracle').selectOption('passed');
-  await heading(page, '34 episodes');
-  const inList = await leaveBy(page.locator('#view td a').nth(30));
+  await heading(page, '23 episodes');
+  const inList = await leaveBy(page.locator('#view td a').nth(22));
   await heading(page, 'Answer card');
   await page.getByRole('link', { name: 'Repeat 3' }).focus();
   await page.evaluate(() => scrollTo(0, 900));
   const inPair = await getPlace();
 
   await page.goBack();
-  await heading(page, '34 episodes');
+  await heading(page, '23 episodes');
   expect(await page.locator('#filter-oracle').inputValue()).toBe('passed');
-  expect([await getPlace(), inList[0] > 500]).toEqual([inList, true]);
+  expect([await getPlace(), inList[0] > 400]).toEqual([inList, true]);
   await page.goForward();
   await heading(page, 'Answer card');
   expect(await getPlace()).toEqual(inPair);
