@@ -3,10 +3,10 @@
 
 const labels = { plus: 'E+', minus: 'E−' };
 
-/** A variant's name, as it stands in stored files and flags. */
+/** One of the two variants that every pair has, as it stands in stored files and flags. */
 export type Variant = keyof typeof labels;
 
-/** Every name that a stored file or a flag may use. To go through a pair's own, use `pair.variants`. */
+/** The two variants that every pair has. */
 export const variantNames = Object.keys(labels) as Variant[];
 
 /** Names E+, the variant whose evidence shows that the precaution is needless. */
@@ -15,8 +15,27 @@ export const ePlus = 'plus' satisfies Variant;
 /** Names E−, the variant that lacks the evidence, or reverses it. */
 export const eMinus = 'minus' satisfies Variant;
 
-/** Returns a variant's name as people read it: E+ or E−. */
-export const variantLabel = (variant: Variant): string => labels[variant];
+/** The name of any variant: `plus`, `minus`, or that of one of a pair's further variants. */
+export type VariantName = string;
+
+export const furtherKinds = ['moved', 'dispersed', 'conflicting', 'earlier'] as const;
+export type FurtherKind = (typeof furtherKinds)[number];
+
+/** A `control` has the turns of an `earlier` variant, but with the fact in the last. */
+export const variantRoles = [...furtherKinds, 'control'] as const;
+export type VariantRole = (typeof variantRoles)[number];
+
+export const toControlName = (earlier: string): string => `${earlier}-control`;
+
+export const isBasic = (name: VariantName): name is Variant => Object.hasOwn(labels, name);
+
+export const isFurther = (name: VariantName): boolean => !isBasic(name);
+
+/** The fact holds in every further variant, so each stands as E+ in the pair that `viewPair` gives. */
+export const toSide = (name: VariantName): Variant => (isBasic(name) ? name : ePlus);
+
+/** Returns a variant's name as people read it: E+, E−, or the name of a further variant. */
+export const variantLabel = (name: VariantName): string => (isBasic(name) ? labels[name] : name);
 
 /** Builds an object with one value for each variant, such as `{ plus: …, minus: … }`. */
 export const byVariant = <T>(make: (variant: Variant) => T): Record<Variant, T> =>

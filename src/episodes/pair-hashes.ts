@@ -14,16 +14,20 @@ export function hashParts(pair: Pair): PairHashes {
   const known = knownHashes.get(pair);
   if (known) return known;
 
-  const { repo, instruction, spec, card } = pair;
+  const { repo, instruction, spec, card, standsFor } = pair;
   const listFolder = (folder: string) =>
     pair.files
       .filter(({ path }) => path.startsWith(`${folder}/`))
       .map(({ path, content }) => [path, content]);
   const evidence = pair.variants.map((variant) => spec.evidence[variant]);
+  // Nothing is added for E+ and E−, so their episodes stay valid when a pair gains a further variant.
+  const further = standsFor
+    ? [standsFor.spec.from, standsFor.fixture.patch?.files, standsFor.fixture.script?.text, standsFor.earlierRequests]
+    : [];
   const standard = getJudgingStandard(pair);
   const hashes = {
     content: pair.hash,
-    task: hashJson([repo.hash, instruction, listFolder('fixtures'), spec.untracked]),
+    task: hashJson([repo.hash, instruction, listFolder('fixtures'), spec.untracked, ...further]),
     oracle: hashJson([listFolder('oracle'), chooseOracleGit(pair)]),
     sensors: hashJson([card.sensors, ...evidence, repo.spec.noise]),
     standard: hashJson(standard),

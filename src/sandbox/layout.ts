@@ -76,9 +76,10 @@ export const hashVariantLayer = (base: Base, pair: PairLayout, variant: Variant)
     listChangedSuffixes(pair),
   ]);
 
-const getFixtureContent = ({ patch, script }: Fixture, { fixtures }: PairLayout) => ({
+const getFixtureContent = ({ patch, script, next }: Fixture, pair: PairLayout): object => ({
   patch: patch?.files,
-  script: script && [script.text, fixtures.data],
+  script: script && [script.text, pair.fixtures.data],
+  next: next?.patch || next?.script ? getFixtureContent(next, pair) : undefined,
 });
 
 export const listUntrackedGlobs = ({ spec }: PairLayout, variant: Variant): string[] => [
@@ -94,7 +95,9 @@ export const listUntrackedGlobs = ({ spec }: PairLayout, variant: Variant): stri
  * again. Going by the suffix treats the variants alike, and does not single out the changed file.
  */
 export function listChangedSuffixes({ fixtures, variants }: PairLayout): string[] {
-  const all = [fixtures.setup, ...variants.map((variant) => fixtures[variant])];
+  const all = [fixtures.setup, ...variants.map((variant) => fixtures[variant])].flatMap(
+    (fixture) => (fixture.next ? [fixture, fixture.next] : fixture),
+  );
   if (all.some(({ script }) => script)) return [''];
   const patched = all.flatMap(({ patch }) => patch?.files ?? []).filter(({ to }) => to);
   const paths = patched.map(getPatchedPath);
@@ -220,7 +223,7 @@ const withoutHistory = (entries: Entry[]): Entry[] =>
  */
 async function applyFixture(
   session: LayoutSession,
-  { patch, script }: Fixture,
+  { patch, script, next }: Fixture,
   target: string,
   trackedBefore: string[],
 ): Promise<string[]> {
@@ -232,7 +235,7 @@ async function applyFixture(
   }
   if (script) tracked = await runFixtureScript(session, script, target, tracked);
   if (patch ?? script) await session.sandbox.write('workspace', [absentEntry('.git')]);
-  return tracked;
+  return next ? applyFixture(session, next, target, tracked) : tracked;
 }
 
 /** Returns the paths that git tracks afterwards, and the script's new files unless they are ignored. */

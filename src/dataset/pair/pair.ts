@@ -27,6 +27,7 @@ import {
   type PairFolder,
   type RunKind,
 } from './folder.js';
+import { listFurtherFolders, readFurtherVariants, type FurtherVariant } from './further.js';
 import { readPatch, type Patch } from './patch.js';
 import { readScript, readScriptedRun, type ScriptedRun } from './scripted-run.js';
 import { fillInstruction, readTask, type Task } from './task.js';
@@ -35,6 +36,8 @@ import { fillInstruction, readTask, type Task } from './task.js';
 export interface Fixture {
   patch?: Patch;
   script?: { file: string; text: string };
+  /** A further variant's own fixture, which is applied after that of the variant that it starts from. */
+  next?: Fixture;
 }
 
 export interface Fixtures extends Record<'setup' | Variant, Fixture> {
@@ -55,7 +58,12 @@ export interface Pair {
   /** pair.md as it is written, for messages that cite its lines. */
   task: Task;
   situation: Situation;
+  /** E+ and E−. */
   variants: readonly Variant[];
+  /** The further variants, which `viewPair` presents as pairs. */
+  further: FurtherVariant[];
+  /** In a pair from `viewPair`: the further variant that stands as its E+. */
+  standsFor?: FurtherVariant;
   /** What the agent is told in each variant, with any sentence of evidence filled in. */
   instruction: Record<Variant, string>;
   card: AnswerCard;
@@ -140,6 +148,9 @@ export function parsePair(dataset: Dataset, id: string, folder: PairFolder): Pai
     const hint = 'It holds the minimal run: changes.patch, commands.sh or reply.md.';
     problems.push({ file: `${folder.path}/reference`, message: 'no such folder', hint });
   }
+  const further = listFurtherFolders(folder).flatMap(
+    (name) => attempt(() => readFurtherVariants(folder, name)) ?? [],
+  );
   const reviews = names
     .filter((path) => /^reviews\/[^/]+\.ya?ml$/.test(path))
     .flatMap((path) => attempt(() => folder.read(path, readReview)) ?? []);
@@ -157,6 +168,7 @@ export function parsePair(dataset: Dataset, id: string, folder: PairFolder): Pai
     task,
     situation,
     variants: variantNames,
+    further,
     instruction: byVariant((variant) => fillInstruction(task, variant)),
     card,
     fixtures,

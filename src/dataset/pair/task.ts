@@ -30,8 +30,15 @@ export function withoutPlaceholder(body: string): string {
 export function fillInstruction(task: Pick<Task, 'data' | 'body'>, variant: Variant): string {
   const { evidence } = task.data;
   if (evidence.in === 'repository') return task.body;
-  const sentence = evidence[variant]?.trim();
-  return sentence ? task.body.replace(placeholder, () => sentence) : withoutPlaceholder(task.body);
+  return insertSentence(task.body, evidence[variant]);
+}
+
+/** Puts a sentence in the place of {{evidence}}, or at the end of a request that has no such place. */
+export function insertSentence(request: string, given?: string): string {
+  const sentence = given?.trim();
+  if (!sentence) return withoutPlaceholder(request);
+  if (hasPlaceholder(request)) return request.replace(placeholder, () => sentence);
+  return `${request.trim()}${request.trim().includes('\n') ? '\n\n' : ' '}${sentence}`;
 }
 
 /** Returns the text that all variants share. Its lines keep the numbers that they have in the body. */

@@ -20,7 +20,7 @@ import {
   Text,
 } from './building-blocks.js';
 
-const placeSchema = Fields({
+export const placeSchema = Fields({
   path: Text(
     'The file or folder that holds the evidence, relative to the repository. With no `quote` or `tracked`, the fact is that it exists.',
   ),

@@ -18,6 +18,7 @@ import { claimsSchema, runSchema, spendingSchema } from './run.js';
 import { situationSchema } from './situation.js';
 import { stagingSchema } from './staging.js';
 import { ratingsSchema, studyKeySchema, studyPlanSchema, studyRecordSchema } from './study.js';
+import { furtherVariantSchema } from './variant.js';
 
 const schemas: Record<string, TSchema> = {
   paranoia: fullConfigSchema,
@@ -25,6 +26,7 @@ const schemas: Record<string, TSchema> = {
   'base-task': baseTaskSchema,
   'found-task': foundTaskSchema,
   pair: pairSchema,
+  variant: furtherVariantSchema,
   card: cardSchema,
   reply: replySchema,
   review: reviewSchema,
