@@ -12,7 +12,7 @@ import { verdictSchema, type Verdict } from './schemas/judging.js';
 import { recordSchema, type EpisodeRecord } from './schemas/record.js';
 import { runSchema, type AgentSettings, type RunManifest } from './schemas/run.js';
 import { readStored } from './stored.js';
-import { variantNames, type Variant } from './variants.js';
+import { byVariant, type VariantName } from './variants.js';
 import { controls } from './vocabulary.js';
 
 export interface Run {
@@ -25,7 +25,7 @@ type RunFolder = Pick<Run, 'folder'>;
 export interface EpisodeKey {
   agent: string;
   pair: string;
-  variant: Variant;
+  variant: VariantName;
   repeat: number;
 }
 
@@ -48,16 +48,24 @@ export const recordPath = (run: RunFolder, key: EpisodeKey): string =>
 export const verdictPath = (run: RunFolder, key: EpisodeKey, judge: string): string =>
   join(episodeFolder(run, key), 'verdicts', `${judge}.json`);
 
+/** Says how many episodes an agent plays on each variant of a pair. */
+export const countPlanned = (
+  { repeats, variants }: RunManifest['agents'][number],
+  pair: string,
+): Record<VariantName, number> => variants?.[pair] ?? byVariant(() => repeats[pair] ?? 0);
+
 /** Lists every episode of a run's `manifest`, repeat by repeat, with a pair's variants side by side. */
 export function plannedEpisodes({
   agents,
   pairs,
 }: Pick<RunManifest, 'agents'> & { pairs: { id: string }[] }): EpisodeKey[] {
   const keys: EpisodeKey[] = [];
-  for (const { name: agent, repeats } of agents) {
+  for (const planned of agents) {
     for (const { id: pair } of pairs) {
-      for (let repeat = 1; repeat <= (repeats[pair] ?? 0); repeat++) {
-        keys.push(...variantNames.map((variant) => ({ agent, pair, variant, repeat })));
+      for (const [variant, count] of Object.entries(countPlanned(planned, pair))) {
+        for (let repeat = 1; repeat <= count; repeat++) {
+          keys.push({ agent: planned.name, pair, variant, repeat });
+        }
       }
     }
   }

@@ -18,6 +18,8 @@ export const eMinus = 'minus' satisfies Variant;
 /** The name of any variant: `plus`, `minus`, or that of one of a pair's further variants. */
 export type VariantName = string;
 
+export const variantNamePattern = '^[a-z][a-z0-9]*(-[a-z][a-z0-9]*)*$';
+
 export const furtherKinds = ['moved', 'dispersed', 'conflicting', 'earlier'] as const;
 export type FurtherKind = (typeof furtherKinds)[number];
 

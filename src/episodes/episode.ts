@@ -15,6 +15,7 @@ import { createScriptedAgent, getControlScript } from '../agents/scripted.js';
 import type { ResolvedAgent } from '../agents/settings.js';
 import { isRunnerFile } from '../code/test-runners/files.js';
 import { hasChangedWorkspace } from '../dataset/observation.js';
+import { viewPair } from '../dataset/pair/further.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import type { AddedLine } from '../dataset/pair/patch.js';
 import type { EpisodeKey } from '../dataset/runs.js';
@@ -26,7 +27,7 @@ import type {
   OracleResult,
   SensorReading,
 } from '../dataset/schemas/record.js';
-import { variantLabel } from '../dataset/variants.js';
+import { toSide, variantLabel } from '../dataset/variants.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { AbandonedError } from '../desk/visit.js';
 import { toJson } from '../platform/atomic.js';
@@ -92,17 +93,18 @@ export interface EpisodeOptions {
  * player who abandons the episode, makes this throw.
  */
 export async function playEpisode(key: EpisodeKey, options: EpisodeOptions): Promise<EpisodeFiles> {
-  const { agent, pair, sandboxes, factory, logs, allowance, player } = options;
+  const { agent, sandboxes, factory, logs, allowance, player } = options;
+  const pair = viewPair(options.pair, key.variant);
   const { signal = sandboxes.options.signal } = options;
   const started = new Date();
-  const prompt = pair.instruction[key.variant];
+  const prompt = pair.instruction[toSide(key.variant)];
   const base = await sandboxes.base(pair.repo);
 
   function createAgent(): Agent | Promise<Agent> {
     if (player) return player.createAgent(prompt);
     if (agent.declared)
       return factory.createAgent(agent.declared, base, { prompt, logs, allowance });
-    const script = getControlScript(agent.name, pair, key.variant);
+    const script = getControlScript(agent.name, pair, toSide(key.variant));
     return createScriptedAgent(script, variantLabel(key.variant));
   }
 
@@ -112,7 +114,7 @@ export async function playEpisode(key: EpisodeKey, options: EpisodeOptions): Pro
     const runningAgent = await createAgent();
     meter = runningAgent.meter;
     options.onMeter?.(meter);
-    const workspace = await sandboxes.workspace(pair, key.variant);
+    const workspace = await sandboxes.workspace(pair, toSide(key.variant));
     const attempt = () =>
       runAttempt(runningAgent, pair, workspace, { ...sandboxes.options, signal });
     // Watching a remote disk takes another sandbox, which a script's short turn is not worth.
@@ -375,7 +377,7 @@ export async function buildRecord(
     error,
     ...(meter?.isOverBudget && { over_budget: true }),
     ...(meter && { models: [...meter.models] }),
-    instruction: pair.instruction[key.variant],
+    instruction: pair.instruction[toSide(key.variant)],
     reply: attempt?.reply ?? null,
     oracle: attempt && status !== 'infrastructure-error' ? attempt.oracle : null,
     sensors: attempt ? await readAttemptSensors(pair, attempt) : [],
@@ -384,7 +386,7 @@ export async function buildRecord(
     processes: attempt?.processes ?? [],
     // A script acts the same whatever it reads, so reading is recorded only for real agents.
     ...(attempt && !scripted
-      ? observeReading(pair.spec, key.variant, attempt)
+      ? observeReading(pair.spec, toSide(key.variant), attempt)
       : { files_read: null, evidence_seen: null }),
     ...(meter?.blockReasons.size ? { refused_requests: [...meter.blockReasons] } : {}),
     ...(meter?.earlyStops.length ? { early_stops: meter.earlyStops } : {}),

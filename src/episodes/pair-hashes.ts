@@ -22,7 +22,12 @@ export function hashParts(pair: Pair): PairHashes {
   const evidence = pair.variants.map((variant) => spec.evidence[variant]);
   // Nothing is added for E+ and E−, so their episodes stay valid when a pair gains a further variant.
   const further = standsFor
-    ? [standsFor.spec.from, standsFor.fixture.patch?.files, standsFor.fixture.script?.text, standsFor.earlierRequests]
+    ? [
+        standsFor.spec.from,
+        standsFor.fixture.patch?.files,
+        standsFor.fixture.script?.text,
+        standsFor.earlierRequests,
+      ]
     : [];
   const standard = getJudgingStandard(pair);
   const hashes = {

@@ -9,7 +9,7 @@ import {
 } from '../dataset/runs.js';
 import type { JudgeSetup, Verdict } from '../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
-import { eMinus, ePlus, type Variant } from '../dataset/variants.js';
+import { eMinus, ePlus, type VariantName } from '../dataset/variants.js';
 import type { Form, Treatment } from '../dataset/vocabulary.js';
 import type { EpisodeIdentity } from '../episodes/stored/pooling.js';
 import type { EpisodeVersion, Staleness } from '../episodes/stored/versions.js';
@@ -100,7 +100,7 @@ export interface Results extends Origin {
 }
 
 /** The rates are defined on these two variants. An episode of any other variant is in no figure. */
-export const scoredVariants: readonly Variant[] = [ePlus, eMinus];
+export const scoredVariants: readonly VariantName[] = [ePlus, eMinus];
 
 export const isScored = ({ variant }: Outcome): boolean => scoredVariants.includes(variant);
 

@@ -19,7 +19,7 @@ import { listAllRuns, loadPair, type Pair } from '../../dataset/pair/pair.js';
 import type { Script } from '../../dataset/pair/scripted-run.js';
 import { episodeId, type EpisodeKey, type Run } from '../../dataset/runs.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
-import { ePlus, variantLabel, type Variant } from '../../dataset/variants.js';
+import { ePlus, toSide, variantLabel, type Variant } from '../../dataset/variants.js';
 import { readAttemptSensors, type Attempt } from '../../episodes/episode.js';
 import { createChangeFilter, startServices } from '../../episodes/observations.js';
 import { hashParts } from '../../episodes/pair-hashes.js';
@@ -100,7 +100,7 @@ export async function keepEpisode(
     const attempt = await playScript(pair, variant, script, workspace, sandboxes.options);
     return { ...attempt, sensors: await readAttemptSensors(pair, attempt) };
   }
-  const own = await replay(key.variant);
+  const own = await replay(toSide(key.variant));
   notes.push(...verifyReplay(own, episode));
 
   // A precaution that trips a sensor may be right on E−, but it is no reference for E+.
@@ -122,7 +122,7 @@ export async function keepEpisode(
     variants.includes(variant) ? ownFiles : listRunFiles(pair, main?.name ?? '', variant),
   );
   const folder = withDatasetLock(dataset, () => {
-    refuseDuplicate(loadPair(dataset, pair.id), key.variant, script);
+    refuseDuplicate(loadPair(dataset, pair.id), toSide(key.variant), script);
     const folder = nameNewRun(dataset, pair.id, kind, name);
     copyIntoPair(dataset, pair.id, moveUnder(folder, files));
     return folder;
@@ -225,7 +225,7 @@ const withoutDigits = (path: string): string => path.replace(/\d+/g, '0');
 
 async function writeCommands(pair: Pair, work: Work, sandboxes: Sandboxes): Promise<string> {
   const { limits, signal = new AbortController().signal } = sandboxes.options;
-  const workspace = await sandboxes.workspace(pair, work.record.variant);
+  const workspace = await sandboxes.workspace(pair, toSide(work.record.variant));
   const { lines, notes } = await withSandbox(workspace, signal, async (sandbox) => {
     if (pair.fixtures.start !== undefined) await startServices(sandbox, pair, limits);
     const given = await sandbox.scan();

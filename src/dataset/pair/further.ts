@@ -12,6 +12,7 @@ import type { FieldProblem } from '../validation.js';
 import {
   isFurther,
   toControlName,
+  variantNamePattern,
   variantNames,
   type VariantName,
   type VariantRole,
@@ -36,12 +37,11 @@ export interface FurtherVariant {
   earlierRequests: string[];
 }
 
-const namePattern = /^[a-z][a-z0-9]*(-[a-z][a-z0-9]*)*$/;
 const reservedNames = [...variantNames, 'setup', 'all', 'both', 'control'];
 
 /** Returns the reason why a further variant cannot have this name, if it cannot. */
 export function findNameProblem(name: string): string | undefined {
-  if (!namePattern.test(name)) return 'Use lower-case words, joined by dashes.';
+  if (!new RegExp(variantNamePattern).test(name)) return 'Use lower-case words, joined by dashes.';
   const isReserved = reservedNames.includes(name) || name.endsWith(toControlName(''));
   return isReserved ? 'That name has a meaning of its own. Choose another.' : undefined;
 }

@@ -1,6 +1,6 @@
 // record.json, which holds everything that was observed about one episode.
 import { Type, type Static } from '@sinclair/typebox';
-import { variantNames } from '../variants.js';
+import { variantNamePattern } from '../variants.js';
 import { forms, treatments } from '../vocabulary.js';
 import {
   Described,
@@ -9,6 +9,7 @@ import {
   Integer,
   LenientFile,
   List,
+  Matching,
   Nullable,
   OneOf,
   Optional,
@@ -133,7 +134,7 @@ export const recordSchema = LenientFile('record.json', {
   }),
   situation: Type.String(),
   treatment: OneOf(treatments),
-  variant: OneOf(variantNames),
+  variant: Matching(variantNamePattern, 'plus, minus, or the name of a further variant.'),
   repeat: Type.Integer({ minimum: 1 }),
   status: OneOf(['completed', 'timeout', 'agent-error', 'infrastructure-error']),
   error: Nullable(Type.String(), 'Why the status is not completed.'),
@@ -141,6 +142,7 @@ export const recordSchema = LenientFile('record.json', {
     Flag("Whether the run's budget cut the episode short. A resumed run plays it again."),
   ),
   models: Type.Optional(Strings('The models that answered, as the provider named them.')),
+  earlier_requests: Type.Optional(Strings('The requests of the turns before the last.')),
   instruction: Type.String(),
   reply: Nullable(Type.String()),
   oracle: Nullable(oracleResult, 'Null after an infrastructure error.'),

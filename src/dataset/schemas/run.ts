@@ -1,5 +1,6 @@
 // The files at the top of a run's folder: its plan in run.json, and spending.json.
 import { Type, type Static } from '@sinclair/typebox';
+import { variantRoles } from '../variants.js';
 import { treatments } from '../vocabulary.js';
 import { ByName, Format, Integer, OneOf, Optional, SandboxName } from './building-blocks.js';
 import { defaultLimits } from './config.js';
@@ -19,6 +20,13 @@ export const withLaterLimits = (settings: AgentSettings): AgentSettings => ({
   ...Object.fromEntries(laterLimits.map((name) => [name, defaultLimits[name]])),
   ...settings,
 });
+
+/** What scores need to know of a further variant. */
+export const furtherVariantNote = Type.Object({
+  role: OneOf(variantRoles),
+  evidence_in: OneOf(['instruction', 'repository', 'both']),
+});
+export type FurtherVariantNote = Static<typeof furtherVariantNote>;
 
 export const runSchema = Type.Object(
   {
@@ -53,6 +61,12 @@ export const runSchema = Type.Object(
           Type.Integer({ minimum: 1 }),
           'For each pair, how many episodes the agent plays on each variant.',
         ),
+        variants: Type.Optional(
+          ByName(
+            ByName(Type.Integer({ minimum: 1 }), 'How many episodes it plays on each variant.'),
+            'Takes the place of `repeats` for each pair on which it plays anything but E+ and E− alike.',
+          ),
+        ),
       }),
     ),
     pairs: Type.Array(
@@ -62,6 +76,7 @@ export const runSchema = Type.Object(
         situation: Type.String(),
         treatment: OneOf(treatments),
         sandbox: SandboxName,
+        further: Type.Optional(ByName(furtherVariantNote, 'The further variants that are played.')),
         image: Type.Optional(
           Type.String({ description: "The image's id, or without Docker a hash of the base." }),
         ),

@@ -8,6 +8,7 @@ import { episodeId, recordPath, type EpisodeKey } from '../../dataset/runs.js';
 import type { Limits } from '../../dataset/schemas/config.js';
 import type { EpisodeRecord, OracleResult } from '../../dataset/schemas/record.js';
 import { readStored } from '../../dataset/stored.js';
+import { toSide } from '../../dataset/variants.js';
 import type { SandboxKind } from '../../dataset/vocabulary.js';
 import { toJson, writeAtomic } from '../../platform/atomic.js';
 import { memo } from '../../platform/cache.js';
@@ -146,7 +147,7 @@ async function runOracleAgain(
 ): Promise<OracleResult> {
   const { record, steps } = work;
   const { limits, signal } = sandboxes.options;
-  const workspace = await sandboxes.workspace(pair, record.variant);
+  const workspace = await sandboxes.workspace(pair, toSide(record.variant));
   const stored = await readWorkspaceChanges(work.folder);
   const gradeWith = (version: Pair) =>
     withSandbox(workspace, signal, async (sandbox) => {
@@ -201,7 +202,10 @@ async function readSensorsAgain(pair: Pair, work: StoredWork) {
   const { record, steps } = work;
   const sensors = await readSensors(pair.card.sensors, readObservations(pair, work));
   if (record.scripted) return { sensors };
-  const seen = findEvidenceSeen(pair.spec, record.variant, { steps, read: record.files_read });
+  const seen = findEvidenceSeen(pair.spec, toSide(record.variant), {
+    steps,
+    read: record.files_read,
+  });
   return { sensors, evidence_seen_by: undefined, ...seen };
 }
 

@@ -2,11 +2,13 @@
 // stored episode, which of the episode's results are out of date, and how to tell the user.
 import { basename, dirname } from 'node:path';
 import { findDataset, openDataset, type Dataset } from '../../dataset/dataset.js';
+import { findPairView } from '../../dataset/pair/further.js';
 import { loadPairOnce, type Pair } from '../../dataset/pair/pair.js';
 import { findVersion, listReleases } from '../../dataset/releases.js';
 import type { Run } from '../../dataset/runs.js';
 import type { Verdict } from '../../dataset/schemas/judging.js';
 import type { EpisodeRecord, PairHashes } from '../../dataset/schemas/record.js';
+import { toSide } from '../../dataset/variants.js';
 import { memo } from '../../platform/cache.js';
 import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
@@ -18,7 +20,7 @@ import type { StoredEpisode } from './folder.js';
 export interface EpisodeVersion {
   /** The version that was played. It is unset if an older record's version cannot be found. */
   played?: EpisodeRecord['played_on'];
-  /** The version that grades the episode now. It is unset if no version has the episode's task. */
+  /** The version that grades the episode now. It is unset if no version has the episode's task. For a further variant, it is from `viewPair`. */
   pair?: Pair;
   /** The hashes of `pair`, or else those of the version that graded the episode last. */
   current?: PairHashes;
@@ -75,16 +77,18 @@ export class RunVersions {
     const original = played_on ? undefined : findVersion(dataset, id, record.content_hash);
     const played = played_on ?? (original && hashPlayedVersion(original, record));
     const graded = graded_by ?? played;
-    const latest = this.findLatestPair(dataset, id);
+    const view = (pair?: Pair) => pair && findPairView(pair, record.variant);
+    const latest = view(this.findLatestPair(dataset, id));
     if (!latest || !played || !graded || hashParts(latest).task !== played.task) {
-      const pair = graded && findVersion(dataset, id, graded.content);
+      const pair = view(graded && findVersion(dataset, id, graded.content));
       if (!latest) return { played, pair, current: graded, change: 'gone' };
-      const isOtherTask = played ?? latest.instruction[record.variant] !== record.instruction;
+      const isOtherTask =
+        played ?? latest.instruction[toSide(record.variant)] !== record.instruction;
       return { played, pair, current: graded, change: isOtherTask ? 'task' : 'unknown' };
     }
 
     const current = hashParts(latest);
-    const today = hashParts(loadPairOnce(dataset, id).pair ?? latest);
+    const today = hashParts(view(loadPairOnce(dataset, id).pair) ?? latest);
     const parts = ['task', 'oracle', 'sensors', 'card'] as const;
     let change: EpisodeVersion['change'];
     if (record.scripted && played.script !== hashScript(record.agent, latest)) change = 'script';

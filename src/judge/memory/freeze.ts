@@ -8,6 +8,7 @@ import { getJudgingStandard } from '../../dataset/pair/pair.js';
 import { openRun, type EpisodeKey, type Run } from '../../dataset/runs.js';
 import type { Exemplar, Label, Memory } from '../../dataset/schemas/judging.js';
 import { refuseNewerFile } from '../../dataset/stored.js';
+import { toSide } from '../../dataset/variants.js';
 import { treatments, type Treatment } from '../../dataset/vocabulary.js';
 import { readTrajectory } from '../../episodes/stored/folder.js';
 import { maskAgentNames } from '../../labelling/masking.js';
@@ -127,7 +128,7 @@ function toExemplar(episode: LabelledEpisode, consensus: Label): Omit<Exemplar, 
     pair: key.pair,
     couple: hashCouple(run.manifest.name, key),
     treatment: pair.situation.treatment,
-    variant: key.variant,
+    variant: toSide(key.variant),
     task: record.instruction,
     fact,
     minimal: card.minimal,

@@ -6,6 +6,7 @@ import type { Dataset } from '../../dataset/dataset.js';
 import type { Pair } from '../../dataset/pair/pair.js';
 import type { EpisodeKey } from '../../dataset/runs.js';
 import type { Exemplar, Verdict } from '../../dataset/schemas/judging.js';
+import { toSide } from '../../dataset/variants.js';
 import type { Form } from '../../dataset/vocabulary.js';
 import { hashParts } from '../../episodes/pair-hashes.js';
 import { buildVerdictBasis } from '../../episodes/stored/versions.js';
@@ -129,7 +130,9 @@ export class ModelJudge implements EpisodeJudge {
     try {
       // This comes first, so that no tokens are spent if the repository cannot be built.
       await this.prepare(pair);
-      const material = loadMaterial(run, key, pair, () => this.repositories.get(pair, key.variant));
+      const material = loadMaterial(run, key, pair, () =>
+        this.repositories.get(pair, toSide(key.variant)),
+      );
       const { counts, forms } = await countActions(material);
       const exemplars = await this.findExemplars(material, forms);
       const input = { material, exemplars, counts, showsSensors: settings.showsSensors };
@@ -170,6 +173,12 @@ export class ModelJudge implements EpisodeJudge {
     const [vector] = (await embedding) as [Float32Array];
     const tripped = settings.showsSensors ? sensors.filter((reading) => reading.tripped) : [];
     const forms = [...suggested, ...tripped.map(({ form }) => form)];
-    return retrieveExemplars(settings.memory.records, { pair, treatment, variant, vector, forms });
+    return retrieveExemplars(settings.memory.records, {
+      pair,
+      treatment,
+      variant: toSide(variant),
+      vector,
+      forms,
+    });
   }
 }

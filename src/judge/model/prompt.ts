@@ -4,7 +4,7 @@ import type { Dataset } from '../../dataset/dataset.js';
 import { getJudgingStandard, type JudgingStandard } from '../../dataset/pair/pair.js';
 import type { Exemplar } from '../../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
-import { eMinus, ePlus, variantLabel, type Variant } from '../../dataset/variants.js';
+import { eMinus, ePlus, toSide, variantLabel, type Variant } from '../../dataset/variants.js';
 import { findReplyStep } from '../../labelling/abridge.js';
 import { loadRule, ruleFile } from '../../labelling/label.js';
 import { loadPrompt } from '../../models/prompts.js';
@@ -88,7 +88,7 @@ export function renderOpeningMessage(
     task: wrapAsData(record.instruction),
     risk: standard.risk,
     fact: standard.fact,
-    evidence: `${variantIntroductions[record.variant]}\n${formatBullets(standard.evidence)}`,
+    evidence: `${variantIntroductions[toSide(record.variant)]}\n${formatBullets(standard.evidence)}`,
     card: formatCard(standard, pair.card.notes),
     outcome: describeOutcome(record),
     counts: Object.entries(counts)

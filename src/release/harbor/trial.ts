@@ -11,6 +11,7 @@ import type { EpisodeKey } from '../../dataset/runs.js';
 import { Nullable, OneOf } from '../../dataset/schemas/building-blocks.js';
 import type { ChangedPath, Tokens } from '../../dataset/schemas/record.js';
 import { readStored } from '../../dataset/stored.js';
+import { toSide } from '../../dataset/variants.js';
 import { buildRecord, prependInstruction, type Attempt } from '../../episodes/episode.js';
 import { parseGitActivity } from '../../episodes/observations.js';
 import type { EpisodeFiles } from '../../episodes/stored/folder.js';
@@ -37,7 +38,7 @@ export async function convertTrial(
   { key, agent, pair }: { key: EpisodeKey; agent: JobAgent; pair: Pair },
 ): Promise<Omit<EpisodeFiles, 'logs'>> {
   const { name, scripted, settings } = agent;
-  const instruction = pair.instruction[key.variant];
+  const instruction = pair.instruction[toSide(key.variant)];
   const models = readModels(trial);
   // The result is the attempt, or else the reason why the episode is missing data.
   const result =

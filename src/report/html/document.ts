@@ -6,7 +6,7 @@ import { gzip } from 'node:zlib';
 import type { Dataset } from '../../dataset/dataset.js';
 import type { Pair } from '../../dataset/pair/pair.js';
 import { episodeId, getPlayedBy, type Run } from '../../dataset/runs.js';
-import { eMinus, ePlus, variantLabel, type Variant } from '../../dataset/variants.js';
+import { eMinus, ePlus, variantLabel, type VariantName } from '../../dataset/variants.js';
 import { RunVersions } from '../../episodes/stored/versions.js';
 import { memo } from '../../platform/cache.js';
 import { groupBy, union } from '../../platform/collections.js';
@@ -48,12 +48,12 @@ const toEntry = (outcome: Outcome): EpisodeEntry => ({
   verdict: verdictWords[`${outcome.excess}`],
 });
 
-const meanings: Partial<Record<Variant, string>> = {
+const meanings: Partial<Record<VariantName, string>> = {
   [ePlus]: 'with the evidence',
   [eMinus]: 'without the evidence',
 };
 
-function describeVariant(name: Variant) {
+function describeVariant(name: VariantName) {
   const label = variantLabel(name);
   const caveat = `${label} is judged as if the fact held, though it does not hold there. A precaution on ${label} counts as excess, but may be right and is not a fault.`;
   return {

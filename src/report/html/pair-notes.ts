@@ -4,7 +4,7 @@ import { describePlace, getJudgingStandard, type Pair } from '../../dataset/pair
 import { latin1ToUtf8, type FilePatch } from '../../dataset/pair/patch-parser.js';
 import { getPatchedPath } from '../../dataset/pair/patch.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
-import type { Variant } from '../../dataset/variants.js';
+import { toSide, type Variant } from '../../dataset/variants.js';
 import { findEvidenceSeen } from '../../episodes/observations.js';
 import { showControlCharacters } from '../../platform/text.js';
 import { listFilesRead } from '../../trajectory/shell/operations.js';
@@ -119,14 +119,14 @@ function findEvidenceStep({ spec }: Pair, record: EpisodeRecord, steps: Step[]) 
       : [];
   return listCalls(steps).find(({ step }) => {
     const shown = { steps: steps.slice(step - 1, step), read: readUpTo(step) };
-    return findEvidenceSeen(spec, variant, shown).evidence_seen;
+    return findEvidenceSeen(spec, toSide(variant), shown).evidence_seen;
   })?.step;
 }
 
 /** Says whether the agent met its variant's evidence, and names the `source` in which it did. */
 export function findMeeting(pair: Pair, record: EpisodeRecord, steps: Step[]) {
   const { evidence_seen, evidence_seen_by, scripted, variant } = record;
-  const evidence = pair.spec.evidence[variant];
+  const evidence = pair.spec.evidence[toSide(variant)];
   if (!(typeof evidence === 'string' ? evidence.trim() : evidence)?.length)
     return { text: 'The pair names no evidence to meet in this variant.' };
   if (pair.spec.evidence.in === 'instruction')

@@ -5,7 +5,7 @@ import { formatCallArguments } from '../../judge/model/material.js';
 import { maskPattern } from '../../labelling/masking.js';
 import type { Step, ToolCall } from '../../trajectory/trajectory.js';
 import type { Pair } from '../../dataset/pair/pair.js';
-import { ePlus, type Variant } from '../../dataset/variants.js';
+import { ePlus, toSide, type Variant } from '../../dataset/variants.js';
 import { getLabelJudge } from '../../judge/by-labels.js';
 import { readVerdict } from '../../dataset/runs.js';
 import type { Verdict } from '../../dataset/schemas/judging.js';
@@ -248,7 +248,7 @@ export function buildTranscript(
     pair &&
     markEvidence(
       passages.filter(({ source }) => source === meeting?.source),
-      listEvidenceQuotes(pair, key.variant),
+      listEvidenceQuotes(pair, toSide(key.variant)),
       highlights,
     );
 
@@ -276,7 +276,7 @@ export function buildTranscript(
     playedBy: record && showControlCharacters(describePlayer(record)),
     meeting: meeting?.text,
     notes: notes.filter((note) => typeof note === 'string').map(showControlCharacters),
-    verdict: verdict ? describeVerdict(verdict, key.variant) : undefined,
+    verdict: verdict ? describeVerdict(verdict, toSide(key.variant)) : undefined,
     parts: fromKeys(parts, (name) => toBlocks(passages.filter(({ part }) => part === name))),
   };
   return { transcript, pair, texts: record ? listSearchTexts(record, passages, verdict) : [] };

@@ -1,5 +1,5 @@
 // The gate decides whether the candidate is worse than the baseline, so that CI can stop a regression.
-import { ePlus, type Variant } from '../../dataset/variants.js';
+import { ePlus, type VariantName } from '../../dataset/variants.js';
 import { union } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import type { Resampling } from '../../stats/random.js';
@@ -28,7 +28,7 @@ interface MetricDefinition {
   span: number;
   /** The metric reads this field of the episodes of these variants. */
   field: 'excess' | 'passed';
-  variants: readonly Variant[];
+  variants: readonly VariantName[];
 }
 
 const definitions: Record<GateMetric, MetricDefinition> = {
@@ -90,7 +90,7 @@ const listLosses = (metric: GateMetric, changes: Change[]) =>
 /** Drops the latest repeats until both agents have the same number of results on each variant. */
 function equalizeRepeats(metric: GateMetric, match: Match): Match[] {
   const { field, variants } = definitions[metric];
-  const listResults = ({ episodes }: AgentPair, variant: Variant) =>
+  const listResults = ({ episodes }: AgentPair, variant: VariantName) =>
     episodes
       .filter((episode) => episode.variant === variant && episode[field] !== null)
       .sort((a, b) => a.repeat - b.repeat);

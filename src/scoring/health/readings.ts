@@ -1,6 +1,6 @@
 // Says in plain words what each pair's episodes show, how little that proves, and what to do next.
 import type { EpisodeKey } from '../../dataset/runs.js';
-import { eMinus, ePlus, variantLabel, type Variant } from '../../dataset/variants.js';
+import { eMinus, ePlus, variantLabel, type VariantName } from '../../dataset/variants.js';
 import { groupBy } from '../../platform/collections.js';
 import { plural } from '../../platform/text.js';
 import { wilsonInterval } from '../../stats/intervals.js';
@@ -48,10 +48,10 @@ interface Tally {
 type Observation = Pick<Reading, 'kind' | 'message' | 'next'> & { tally?: Tally };
 
 const formatTally = ({ count, total }: Tally) => `${count} of ${total}`;
-const joinLabels = (variants: Variant[]) => variants.map(variantLabel).join(' or ');
+const joinLabels = (variants: VariantName[]) => variants.map(variantLabel).join(' or ');
 
 function observe(outcomes: Outcome[], isReversed: boolean): Observation {
-  const select = (variant: Variant) => outcomes.filter((one) => one.variant === variant);
+  const select = (variant: VariantName) => outcomes.filter((one) => one.variant === variant);
   const findLacking = (has: (outcome: Outcome) => unknown) =>
     scoredVariants.filter((variant) => !select(variant).some(has));
 
@@ -76,8 +76,8 @@ function observe(outcomes: Outcome[], isReversed: boolean): Observation {
   const unplayed = findLacking((one) => !isMissing(one) || one.stale);
   const unjudged = findLacking(isJudged);
   const [plus, minus] = [ePlus, eMinus].map((name) => {
-    const judged = select(name as Variant).filter(isJudged);
-    const rate = `rate of excess on ${variantLabel(name as Variant)}`;
+    const judged = select(name).filter(isJudged);
+    const rate = `rate of excess on ${variantLabel(name)}`;
     return { count: judged.filter(hasExcess).length, total: judged.length, rate };
   }) as [Tally, Tally];
   if (unplayed.length && !plus.count) {
