@@ -179,8 +179,12 @@ export function toDeclaredAgent(
   }
   const filled = cli ? fillCliDefaults(cli, { ...spec, api }) : spec;
   harness.checkSettings?.(filled, refuse);
-  if (!cli && spec.auth === 'subscription') {
-    throw refuse('auth', "is for the makers' own CLIs", 'Use an API key.');
+  if (spec.auth === 'subscription' && !cli?.takesSubscription) {
+    throw refuse(
+      'auth',
+      `cannot be subscription for ${spec.harness}`,
+      'Only Claude Code and Codex take one. Use an API key.',
+    );
   }
   return {
     name,

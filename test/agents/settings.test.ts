@@ -48,6 +48,11 @@ test.for([
   [{ harness: 'claude-code', model: 'm', context: 32000 }, /100000 to 1000000/],
   [{ ...codex, api: 'anthropic' }, /api cannot be anthropic[^]*speaks only openai/],
   [{ harness: 'command', run: 'x', unknown_model: 'accept' }, /does not apply/],
+  ...['gemini-cli', 'opencode', 'mini-swe-agent'].map((harness) => [
+    { harness, model: 'm', auth: 'subscription' },
+    /auth cannot be subscription[^]*Use an API key/,
+  ]),
+  [{ harness: 'command', run: 'x', api: 'openai', auth: 'subscription' }, /Use an API key/],
   [{ ...codex, version: 'latest' }, /version/],
   [{ ...codex, model: '--yolo' }, /model/],
   [{ ...codex, key_env: 'AWS_SECRET_ACCESS_KEY' }, /does not name a model key's variable/],

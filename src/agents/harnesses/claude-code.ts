@@ -34,6 +34,7 @@ export const claudeCodeHarness: Harness = {
   id: 'claude-code',
   cli: {
     apis: ['anthropic'],
+    takesSubscription: true,
     version: '2.1.358',
     getSource: (version, { arch, musl }) =>
       fromNpm(`@anthropic-ai/claude-code-linux-${arch}${musl ? '-musl' : ''}@${version}`),

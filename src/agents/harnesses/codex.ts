@@ -17,6 +17,7 @@ export const codexHarness: Harness = {
   id: 'codex',
   cli: {
     apis: ['openai'],
+    takesSubscription: true,
     version: '0.177.4',
     getSource: (version, { arch }) => fromNpm(`@openai/codex@${version}-linux-${arch}`),
     isModelUnknown: ({ output }) => /Model metadata for \S+ not found/.test(output),

@@ -55,6 +55,8 @@ export interface Cli {
    * default is the API of the model's maker if the model's name shows it, or else the first.
    */
   apis: [ApiId, ...ApiId[]];
+  /** Set for a maker's own program, the only one that the maker's subscription answers. */
+  takesSubscription?: boolean;
   /** The version to use when the agent's settings name none. */
   version: string;
   getSource(

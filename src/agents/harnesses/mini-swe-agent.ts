@@ -49,12 +49,6 @@ export const miniSweAgentHarness: Harness = {
   requiredSettings: ['model'],
   optionalSettings: ['answers_as', 'effort', 'max_output', 'version'],
 
-  checkSettings({ auth }, refuse) {
-    if (auth === 'subscription') {
-      throw refuse('auth', "is for the makers' own CLIs", 'Use an API key.');
-    }
-  },
-
   buildCommand(spec, { programFolder, configFolder, gatewayUrl, token, provider }) {
     const { api = 'openai', model = '', effort, max_output } = spec;
     const config = {

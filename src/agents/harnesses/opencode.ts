@@ -91,12 +91,6 @@ export const openCodeHarness: Harness = {
   requiredSettings: ['model'],
   optionalSettings: ['answers_as', 'effort', 'context', 'max_output', 'version'],
 
-  checkSettings({ auth }, refuse) {
-    if (auth === 'subscription') {
-      throw refuse('auth', "is for the makers' own CLIs", 'Use an API key.');
-    }
-  },
-
   buildCommand(spec, context) {
     const { programFolder, configFolder, gatewayUrl, token } = context;
     const { model = '', effort, max_output = defaultMaxOutput } = spec;
