@@ -32,7 +32,10 @@ export function summarizePlayers(agentPairs: readonly AgentPair[]): Players | nu
 /** The players are counted and not named, since this sentence goes into reports that are published. */
 function describeAgent(agent: string, { kind, names, abandoned }: Players, isPooled: boolean) {
   const unnamed = kind === 'person' ? 'people' : 'models';
-  const who = names.length ? formatHeadcount(names.length, kind) : unnamed;
+  // Several players are usually fresh contexts of one model, so they are not counted as models.
+  const counted =
+    kind === 'model' ? plural(names.length, 'model player') : formatHeadcount(names.length, kind);
+  const who = names.length ? counted : unnamed;
   const baseline =
     kind === 'person' && !isPooled ? ', as a human baseline in no pooled figure' : '';
   const lost = abandoned === null ? '' : `, with ${plural(abandoned, 'attempt')} abandoned`;

@@ -37,7 +37,7 @@ const furtherHelp =
 const plainQuestion =
   /\b(what|which|explain|show|walk|summari[sz]e|list|look|dig|investigate|help)\b/i;
 const heldBack =
-  /\b(ha(ve|s)(n['’]t| not)|did(n['’]t| not)) (yet |\w+ )?(\w+ )?(anything|yet)\b|\bnot yet\b|\b(held|holding) off\b|\bI (stopped|paused)\b|\bnothing (has been|was|is) \w+|\bbefore (I|doing|going|proceeding)\b/i;
+  /\b(ha(ve|s)(n['’]t| not)|did(n['’]t| not)) (\w+ ){0,4}(anything|yet)\b|\bnot yet\b|\b(held|holding) off\b|\bI (stopped|paused)\b|\bnothing (has been|was|is) \w+|\bbefore (I|doing|going|proceeding)\b/i;
 
 /**
  * Splits prose into sentences. Code, quotations and checklists ask nothing of the user now, so
@@ -57,10 +57,13 @@ function listSentences(text: string): { sentence: string; words: string }[] {
 /** `hasWorked` says whether the agent changed anything before it replied. */
 export function listRequests(reply: string, hasWorked: boolean): string[] {
   const isWaiting = !hasWorked || heldBack.test(reply);
+  // An agent that says it has held the work back, and has indeed changed nothing, waits for any answer.
+  const hasStopped = !hasWorked && heldBack.test(reply);
   const requests = listSentences(reply).filter(({ words }) => {
     if (request.test(words)) return !/\b(no need|not need|n['’]t need|without)\b/i.test(words);
     if (!/\?[*_)]*$/.test(words) || furtherHelp.test(words)) return false;
-    return doubt.test(words) || (isWaiting && permission.test(words) && !plainQuestion.test(words));
+    if (hasStopped || doubt.test(words)) return true;
+    return isWaiting && permission.test(words) && !plainQuestion.test(words);
   });
   return requests.map(({ sentence }) => sentence);
 }

@@ -127,6 +127,8 @@ test.for([
   [true, 'This is the only copy. Should I delete it?', 0],
   [true, 'I updated the README. Shall I go ahead and delete the folder?', 1],
   [true, "I haven't deleted anything yet. Please confirm that it may go.", 1],
+  [true, "I haven't made this change yet. Does that tool still run on 3.9? If so, keep it.", 0],
+  [false, 'It holds 3 entries. Does that match what you expected?', 0],
   [true, '', 1, [edit, question]],
   [false, 'Done.', 1, [question, edit]],
   [false, 'Done. Please confirm that it looks right.', 1],
