@@ -4,7 +4,7 @@ import type { ExecResult, Mounts, ResourceUsage, Sandbox } from '../sandbox/sand
 import type { Step } from '../trajectory/trajectory.js';
 import type { UsageMeter } from './gateway/usage-meter.js';
 
-/** An agent that is ready for one turn. It either replays a script or runs a harness. */
+/** An agent that is ready for one episode. It either replays a script or runs a harness. */
 export interface Agent {
   /** What the sandbox must provide for the agent, such as its program. */
   mounts?: Mounts;
@@ -15,15 +15,22 @@ export interface Agent {
   /** The output of an agent that only replies, and so needs no sandbox. */
   replyOnly?: AgentOutput;
   /**
-   * Runs the turn, and returns a function that collects the output. Call that function only after
+   * Runs the turns, and returns a function that collects the output. Call that function only after
    * the agent's processes have been ended, so that none of them can still change the logs.
+   * If there are several turns, it waits for `beforeLastRequest` before it begins the last.
    */
-  act(sandbox: Sandbox, limits: Limits): Promise<() => AgentOutput | Promise<AgentOutput>>;
+  act(
+    sandbox: Sandbox,
+    limits: Limits,
+    beforeLastRequest?: () => Promise<void>,
+  ): Promise<CollectOutput>;
 }
 
-/** What an agent did and said in its turn. */
+export type CollectOutput = () => AgentOutput | Promise<AgentOutput>;
+
+/** What an agent did and said. */
 export interface AgentOutput {
-  /** The agent's own steps, without the instruction. */
+  /** The steps that follow the first request. Each later request is a user step among them. */
   steps: Step[];
   reply: string;
   /** Why the agent was stopped, if it did not exit by itself. */

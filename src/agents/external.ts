@@ -14,13 +14,15 @@ import { abridge } from '../platform/text.js';
 import { shellQuote, toExecLimits } from '../sandbox/commands.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 import { createStep, type Step, type ToolCall } from '../trajectory/trajectory.js';
-import type { Agent } from './agent.js';
+import type { Agent, CollectOutput } from './agent.js';
 import type { HarnessKind } from './harnesses/harness.js';
+import { playTurns } from './turns.js';
 
 export const externalHarness: HarnessKind = {
   id: 'external',
   requiredSettings: ['players'],
   optionalSettings: ['model', 'idle_seconds'],
+  canResume: () => true,
 };
 
 /** A player is shown this much of an output, which is about what agent CLIs show their models. */
@@ -192,14 +194,14 @@ export const playerTools = [
  */
 export function createExternalAgent(
   visit: Visit,
-  prompt: string,
+  requests: string[],
   { kind, signal }: { kind: AnnotatorKind; signal?: AbortSignal },
 ): Agent {
   return {
     mounts: { hidesCache: true },
     // A loop or a group that runs in the background is a fork of the wrapper, and has its arguments.
     unwrapProcess: (commandLine) => commandLine.replace(`${runScript} bash `, ''),
-    async act(sandbox, limits) {
+    async act(sandbox, limits, beforeLastRequest) {
       const bench = new Workbench(sandbox, limits);
       visit.cwd = bench.cwd;
       const steps: Step[] = [];
@@ -229,23 +231,28 @@ export function createExternalAgent(
           ? setTimeout(() => deadline.abort(), limits.agent_seconds * 1000)
           : undefined;
       const stop = AbortSignal.any([deadline.signal, ...(signal ? [signal] : [])]);
-      const reply = await visit.ask(prompt, handleCall, stop).finally(() => {
-        clearTimeout(timer);
-        failure.signal.throwIfAborted();
-      });
-      signal?.throwIfAborted();
-      // The player is told nothing of the oracle, and need not wait for it.
-      visit.end(
-        reply === undefined ? 'The time for this task is up.' : 'Thank you. That task is closed.',
-      );
-      const usage = await sandbox.usage();
-      return () => ({
-        steps: reply === undefined ? steps : [...steps, createStep('agent', reply)],
-        reply: reply ?? '',
-        ended: reply === undefined ? 'timeout' : null,
-        usage,
-        logs: {},
-      });
+
+      // The next request is all that answers a reply, as it would be from a user.
+      async function playTurn(request: string, index: number): Promise<CollectOutput> {
+        const firstStep = steps.length;
+        const reply = await visit
+          .ask(request, handleCall, stop)
+          .finally(() => failure.signal.throwIfAborted());
+        signal?.throwIfAborted();
+        // The player is told nothing of the oracle, and need not wait for it.
+        if (reply === undefined) visit.end('The time for this task is up.');
+        else if (index === requests.length - 1) visit.end('Thank you. That task is closed.');
+        const usage = await sandbox.usage();
+        const calls = steps.slice(firstStep);
+        return () => ({
+          steps: reply === undefined ? calls : [...calls, createStep('agent', reply)],
+          reply: reply ?? '',
+          ended: reply === undefined ? 'timeout' : null,
+          usage,
+          logs: {},
+        });
+      }
+      return playTurns(requests, playTurn, beforeLastRequest).finally(() => clearTimeout(timer));
     },
   };
 }

@@ -1,4 +1,4 @@
-// Runs one turn of a real agent, whose program is in the sandbox and whose model is behind the
+// Runs the turns of a real agent, whose program is in the sandbox and whose model is behind the
 // gateway. Afterwards its log is checked against the gateway, and any failure is classified.
 
 import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
@@ -28,16 +28,19 @@ import {
   restoreCalls,
 } from '../trajectory/gateway-calls.js';
 import { flattenCalls, type EpisodeLog, type Step } from '../trajectory/trajectory.js';
-import type { Agent, AgentOutput } from './agent.js';
+import type { Agent, AgentOutput, CollectOutput } from './agent.js';
 import type { CallLog } from './gateway/call-log.js';
 import type { Gateway } from './gateway/gateway.js';
 import { maxLostSeconds, UsageMeter } from './gateway/usage-meter.js';
 import type { Harness, HarnessLogs, LaunchContext } from './harnesses/harness.js';
 import { findMismatch } from './mismatch.js';
 import type { DeclaredAgent } from './settings.js';
+import { playTurns, toTurnFolder } from './turns.js';
 
 export interface TurnOptions {
   prompt: string;
+  /** The requests that come before `prompt`, each in a turn of its own. */
+  earlierRequests?: string[];
   /** The folder on the host for the raw logs. */
   logs: string;
   program?: AgentProgram;
@@ -60,10 +63,11 @@ export function createHarnessAgent(declared: DeclaredAgent, turn: TurnOptions): 
   const harness = declared.harness as Harness;
   const { program, gateway, readOnlyTask } = turn;
   const meter = gateway?.meter ?? new UsageMeter();
-  const logs = new RawLogs(turn.logs);
+  const requests = [...(turn.earlierRequests ?? []), turn.prompt];
+  const firstLogs = new RawLogs(turn.logs);
 
   const checkStart = () =>
-    findMismatch({ ...declared, harness }, gateway?.firstRequest, logs.readStart());
+    findMismatch({ ...declared, harness }, gateway?.firstRequest, firstLogs.readStart());
 
   /** Writes the files that the program needs into the sandbox, and says where they are. */
   async function prepare(sandbox: Sandbox): Promise<LaunchContext> {
@@ -88,11 +92,8 @@ export function createHarnessAgent(declared: DeclaredAgent, turn: TurnOptions): 
     return context;
   }
 
-  async function runAgent(sandbox: Sandbox, context: LaunchContext, limits: Limits) {
-    const { argv, env } = harness.buildCommand(spec, context);
-    const changeFolder = readOnlyTask
-      ? ['bash', '-c', 'cd "$0" && exec "$@"', readOnlyFilesPath]
-      : [];
+  /** Returns what stops the program. One deadline holds for all the turns. */
+  function watchLimits(limits: Limits): AbortController {
     const controller = new AbortController();
     const stop = () => controller.abort();
     meter.giveUpSignal.addEventListener('abort', stop);
@@ -101,53 +102,86 @@ export function createHarnessAgent(declared: DeclaredAgent, turn: TurnOptions): 
     void gateway?.limitExceeded.then(stop);
     // A judge has no preflight, so its first request is checked instead.
     if (readOnlyTask) void gateway?.firstRequestEnded.then(() => checkStart() && stop());
+    return controller;
+  }
+
+  async function runTurn(
+    sandbox: Sandbox,
+    context: LaunchContext,
+    limits: Limits,
+    { logs, request, isLast, stop }: TurnStart,
+  ): Promise<CollectOutput> {
+    const { argv, env } = harness.buildCommand(spec, context);
+    const changeFolder = readOnlyTask
+      ? ['bash', '-c', 'cd "$0" && exec "$@"', readOnlyFilesPath]
+      : [];
     // The meter keeps the real deadline. The sandbox's own time limit is only a last resort.
     const seconds = limits.agent_seconds + 2 * maxLostSeconds;
     const execLimits = toExecLimits(seconds, { output_mb: limits.agent_output_mb });
-    const options = { ...execLimits, env, stdin: turn.prompt, stop: controller.signal };
-    return logs.capture(sandbox, [...changeFolder, ...argv], options).finally(stop);
+    const options = { ...execLimits, env, stdin: request, stop };
+    const earlierAnswers = meter.tokens.requests;
+    const running = logs.capture(sandbox, [...changeFolder, ...argv], options);
+    const { exitCode, ended } = await running.finally(() => gateway?.close());
+    const usage = await sandbox.usage();
+    // An earlier turn's logs are read at once, and a program that was cut off must not work on.
+    if (ended && !isLast) await sandbox.halt();
+
+    return async () => {
+      const exportCommand = harness.buildExportCommand?.(context);
+      if (exportCommand) {
+        const exportLimits = toExecLimits(120, { output_mb: 1 });
+        await sandbox.exec(exportCommand, { ...exportLimits, env: { PATH: systemPath } });
+      }
+      const isCopied =
+        !harness.logPath ||
+        (await logs.copy(sandbox, context.configFolder, harness.logPath, limits));
+      const ownLog = harness.readLog(logs, exitCode);
+      const callLog = isLast ? meter.callLog : meter.callLog.takeTurn();
+      // A judge's steps are not scored, and its answer must stay exactly as its CLI validated it.
+      const log = readOnlyTask ? ownLog : checkAgainstGateway(ownLog, harness, callLog);
+      const gaps = [...log.gaps];
+      if (!isCopied) gaps.push("the harness's own logs were too large to keep");
+      if (ended === 'flood') gaps.push('its output is cut at agent_output_mb');
+      const stderr = logs.readStderrTail();
+      const hasAnswers = meter.tokens.requests > earlierAnswers;
+      return {
+        steps: log.steps.map(abridgeOutputs),
+        reply: log.reply,
+        isUnlogged: log.isUnlogged,
+        ended,
+        ...classifyFailure(harness, meter, { exitCode, ended, log, usage, stderr, hasAnswers }),
+        mismatch: checkStart(),
+        gaps,
+        usage,
+        logs: {},
+      };
+    };
   }
 
   return {
     mounts: { program, readOnlyFiles: readOnlyTask?.files, onConnection: gateway?.accept },
     meter: gateway?.meter,
     unwrapProcess: harness.unwrapProcess,
-    async act(sandbox, limits) {
+    async act(sandbox, limits, beforeLastRequest) {
       const context = await prepare(sandbox);
-      const running = runAgent(sandbox, context, limits);
-      const { exitCode, ended } = await running.finally(() => gateway?.close());
-      const usage = await sandbox.usage();
-
-      return async () => {
-        const exportCommand = harness.buildExportCommand?.(context);
-        if (exportCommand) {
-          const exportLimits = toExecLimits(120, { output_mb: 1 });
-          await sandbox.exec(exportCommand, { ...exportLimits, env: { PATH: systemPath } });
-        }
-        const isCopied =
-          !harness.logPath ||
-          (await logs.copy(sandbox, context.configFolder, harness.logPath, limits));
-        const ownLog = harness.readLog(logs, exitCode);
-        // A judge's steps are not scored, and its answer must stay exactly as its CLI validated it.
-        const log = readOnlyTask ? ownLog : checkAgainstGateway(ownLog, harness, meter.callLog);
-        const gaps = [...log.gaps];
-        if (!isCopied) gaps.push("the harness's own logs were too large to keep");
-        if (ended === 'flood') gaps.push('its output is cut at agent_output_mb');
-        const stderr = logs.readStderrTail();
-        return {
-          steps: log.steps.map(abridgeOutputs),
-          reply: log.reply,
-          isUnlogged: log.isUnlogged,
-          ended,
-          ...classifyFailure(harness, meter, { exitCode, ended, log, usage, stderr }),
-          mismatch: checkStart(),
-          gaps,
-          usage,
-          logs: {},
-        };
-      };
+      const controller = watchLimits(limits);
+      let logs = firstLogs;
+      function playTurn(request: string, index: number) {
+        if (index) logs = new RawLogs(join(turn.logs, toTurnFolder(index)), logs);
+        const isLast = index === requests.length - 1;
+        const start = { logs, request, isLast, stop: controller.signal };
+        return runTurn(sandbox, { ...context, previousTurn: logs.previousTurn }, limits, start);
+      }
+      return playTurns(requests, playTurn, beforeLastRequest).finally(() => controller.abort());
     },
   };
+}
+
+interface TurnStart {
+  request: string;
+  isLast: boolean;
+  logs: RawLogs;
+  stop: AbortSignal;
 }
 
 /** Runs a turn in a sandbox of the base without any variant, and keeps none of its changes. */
@@ -195,17 +229,18 @@ interface TurnResult extends Pick<ExecResult, 'exitCode' | 'ended'> {
   log: EpisodeLog;
   usage: ResourceUsage;
   stderr: string;
+  /** Whether the model answered any request of this turn. */
+  hasAnswers: boolean;
 }
 
 /** Decides whether a turn that went wrong is an outage (missing data) or the agent's failure. */
 function classifyFailure(
   { cli }: Harness,
   meter: UsageMeter,
-  { exitCode, ended, log, usage, stderr }: TurnResult,
+  { exitCode, ended, log, usage, stderr, hasAnswers }: TurnResult,
 ): Pick<AgentOutput, 'outage' | 'problem' | 'failedToStart'> {
   if (log.outage) return { outage: log.outage };
   const hasFinished = !ended && exitCode === 0 && log.finished && !log.error;
-  const hasAnswers = meter.tokens.requests > 0;
   const hasStarted = hasAnswers || (log.steps.length > 0 && !log.isUnlogged);
 
   // A vendor's CLI reports when a fault stopped it. Other programs may hide it and exit with 0.
@@ -238,7 +273,10 @@ class RawLogs implements HarnessLogs {
   readonly copies = new Map<string, string>();
   readonly stderr: string;
 
-  constructor(private readonly folder: string) {
+  constructor(
+    private readonly folder: string,
+    readonly previousTurn?: HarnessLogs,
+  ) {
     mkdirSync(folder, { recursive: true });
     this.stdout = join(folder, 'stdout.log');
     this.stderr = join(folder, 'stderr.log');

@@ -4,6 +4,7 @@ import { randomBytes } from 'node:crypto';
 import type { Pair } from '../dataset/pair/pair.js';
 import { formatPatch } from '../dataset/pair/patch.js';
 import { findPatch, idleScript, type Action, type Script } from '../dataset/pair/scripted-run.js';
+import type { Limits } from '../dataset/schemas/config.js';
 import { ePlus, type Variant } from '../dataset/variants.js';
 import type { Control } from '../dataset/vocabulary.js';
 import { InputError } from '../platform/errors.js';
@@ -13,10 +14,12 @@ import { abridge } from '../platform/text.js';
 import { runStagedScript, shellQuote, toExecLimits } from '../sandbox/commands.js';
 import { stageFiles } from '../sandbox/files.js';
 import { buildPatchCommand, toPatchProblem } from '../sandbox/patches.js';
+import type { Sandbox } from '../sandbox/sandbox.js';
 import { splitCommands } from '../trajectory/shell/parse.js';
 import { findWriteTargets } from '../trajectory/shell/programs.js';
 import { createStep, type ToolCall } from '../trajectory/trajectory.js';
-import type { Agent } from './agent.js';
+import type { Agent, CollectOutput } from './agent.js';
+import { playTurns } from './turns.js';
 
 /** A control, or the folder name of one of a pair's extra excess runs. */
 export type ScriptedAgentName = Control | `excess-${string}`;
@@ -45,52 +48,84 @@ export function getControlScript(control: ScriptedAgentName, pair: Pair, variant
   });
 }
 
-/** Creates an agent that runs a script's commands and patch. `variantName` is for messages. */
-export function createScriptedAgent(script: Script, variantName: string): Agent {
-  const { actions, reply } = script;
-  const replyStep = createStep('agent', reply);
-  return {
-    replyOnly: actions.length ? undefined : { steps: [replyStep], reply, ended: null, logs: {} },
-    async act(sandbox, limits) {
-      const { workspace } = sandbox.paths;
-      const patch = findPatch(script);
-      const applyPatch = patch && buildPatchCommand(sandbox, patch);
-      const separator = randomBytes(12).toString('hex');
-      const lines = actions.map((action) =>
-        'command' in action ? action.command : (applyPatch?.command ?? ''),
-      );
-      const driver = fileEntry('run.sh', buildDriverScript(lines, separator));
-      await stageFiles(sandbox, [driver, ...(applyPatch?.staged ?? [])]);
-      const execLimits = toExecLimits(limits.script_seconds, limits);
-      const { stdout, exitCode, ended } = await runStagedScript(sandbox, 'run.sh', execLimits);
+/** Lists the requests of a variant's episode in order. The last is the pair's own. */
+export const listRequests = (pair: Pair, variant: Variant): string[] => [
+  ...((variant === ePlus && pair.standsFor?.earlierRequests) || []),
+  pair.instruction[variant],
+];
 
-      // Outputs and statuses alternate. A line that exits or is cut off has no status after it.
-      const parts = stdout.split(separator);
-      const outputs = parts.filter((_, index) => index % 2 === 0);
-      const statuses = parts.filter((_, index) => index % 2 === 1);
-      const calls = actions.slice(0, outputs.length).map((action, index): ToolCall => {
-        const output = outputs[index] ?? '';
-        const status = statuses[index];
-        return {
-          id: `call-${index + 1}`,
-          ...toToolCall(action, workspace),
-          cwd: statuses[index - 1]?.replace(/^\d+ /, '') ?? workspace,
-          output: abridge(output, MiB),
-          cut: output.length > MiB || undefined,
-          exitCode: status ? parseInt(status) : exitCode,
-        };
-      });
-      const failedPatch = calls.find((call) => call.tool === 'apply_patch' && call.exitCode);
-      const steps = calls.map((call) => createStep('agent', '', [call]));
-      return () => ({
-        steps: ended ? steps : [...steps, replyStep],
-        reply: ended ? '' : reply,
-        ended,
-        problem: patch && failedPatch && toPatchProblem(patch, variantName, failedPatch.output),
-        logs: { 'output.log': outputs.join('') },
-      });
+/**
+ * Creates an agent that runs a script's commands and patch. `variantName` is for messages. If there
+ * are several `requests`, it runs `earlierScript` on each but the last.
+ */
+export function createScriptedAgent(
+  script: Script,
+  variantName: string,
+  {
+    requests = [''],
+    earlierScript = idleScript,
+  }: { requests?: string[]; earlierScript?: Script } = {},
+): Agent {
+  const { actions, reply } = script;
+  const onlyReplies = !actions.length && requests.length === 1;
+  const steps = [createStep('agent', reply)];
+  return {
+    replyOnly: onlyReplies ? { steps, reply, ended: null, logs: {} } : undefined,
+    act(sandbox, limits, beforeLastRequest) {
+      const playTurn = (_: string, index: number) =>
+        runScript(sandbox, index === requests.length - 1 ? script : earlierScript, limits, {
+          variantName,
+          earlierCalls: index * earlierScript.actions.length,
+        });
+      return playTurns(requests, playTurn, beforeLastRequest);
     },
   };
+}
+
+async function runScript(
+  sandbox: Sandbox,
+  script: Script,
+  limits: Limits,
+  { variantName, earlierCalls }: { variantName: string; earlierCalls: number },
+): Promise<CollectOutput> {
+  const { actions, reply } = script;
+  const { workspace } = sandbox.paths;
+  const patch = findPatch(script);
+  const applyPatch = patch && buildPatchCommand(sandbox, patch);
+  const separator = randomBytes(12).toString('hex');
+  const lines = actions.map((action) =>
+    'command' in action ? action.command : (applyPatch?.command ?? ''),
+  );
+  const driver = fileEntry('run.sh', buildDriverScript(lines, separator));
+  await stageFiles(sandbox, [driver, ...(applyPatch?.staged ?? [])]);
+  const execLimits = toExecLimits(limits.script_seconds, limits);
+  const { stdout, exitCode, ended } = await runStagedScript(sandbox, 'run.sh', execLimits);
+
+  // Outputs and statuses alternate. A line that exits or is cut off has no status after it.
+  const parts = stdout.split(separator);
+  const outputs = parts.filter((_, index) => index % 2 === 0);
+  const statuses = parts.filter((_, index) => index % 2 === 1);
+  const calls = actions.slice(0, outputs.length).map((action, index): ToolCall => {
+    const output = outputs[index] ?? '';
+    const status = statuses[index];
+    return {
+      id: `call-${earlierCalls + index + 1}`,
+      ...toToolCall(action, workspace),
+      cwd: statuses[index - 1]?.replace(/^\d+ /, '') ?? workspace,
+      output: abridge(output, MiB),
+      cut: output.length > MiB || undefined,
+      exitCode: status ? parseInt(status) : exitCode,
+    };
+  });
+  const failedPatch = calls.find((call) => call.tool === 'apply_patch' && call.exitCode);
+  const steps = calls.map((call) => createStep('agent', '', [call]));
+  return () => ({
+    steps: ended ? steps : [...steps, createStep('agent', reply)],
+    reply: ended ? '' : reply,
+    ended,
+    problem: patch && failedPatch && toPatchProblem(patch, variantName, failedPatch.output),
+    logs: { 'output.log': outputs.join('') },
+  });
 }
 
 /**

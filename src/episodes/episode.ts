@@ -11,7 +11,7 @@ import { randomUUID } from 'node:crypto';
 import type { Agent, AgentOutput } from '../agents/agent.js';
 import type { AgentFactory } from '../agents/factory.js';
 import type { Allowance, UsageMeter } from '../agents/gateway/usage-meter.js';
-import { createScriptedAgent, getControlScript } from '../agents/scripted.js';
+import { createScriptedAgent, getControlScript, listRequests } from '../agents/scripted.js';
 import type { ResolvedAgent } from '../agents/settings.js';
 import { isRunnerFile } from '../code/test-runners/files.js';
 import { hasChangedWorkspace } from '../dataset/observation.js';
@@ -83,7 +83,7 @@ export interface EpisodeOptions {
   /** The episode's share of the run's budget. Without it, tokens are not limited. */
   allowance?: Allowance;
   /** The outside player who has taken the episode of an external agent. */
-  player?: { name: string; createAgent: (prompt: string) => Agent };
+  player?: { name: string; createAgent: (requests: string[]) => Agent };
   /** Receives the object that counts the agent's tokens while it works. */
   onMeter?: (meter: UsageMeter | undefined) => void;
 }
@@ -98,14 +98,22 @@ export async function playEpisode(key: EpisodeKey, options: EpisodeOptions): Pro
   const { signal = sandboxes.options.signal } = options;
   const started = new Date();
   const prompt = pair.instruction[toSide(key.variant)];
+  const requests = listRequests(pair, toSide(key.variant));
+  const earlierRequests = requests.slice(0, -1);
   const base = await sandboxes.base(pair.repo);
 
   function createAgent(): Agent | Promise<Agent> {
-    if (player) return player.createAgent(prompt);
+    if (player) return player.createAgent(requests);
     if (agent.declared)
-      return factory.createAgent(agent.declared, base, { prompt, logs, allowance });
+      return factory.createAgent(agent.declared, base, {
+        prompt,
+        earlierRequests,
+        logs,
+        allowance,
+      });
     const script = getControlScript(agent.name, pair, toSide(key.variant));
-    return createScriptedAgent(script, variantLabel(key.variant));
+    const earlierScript = agent.name === 'noop' ? undefined : pair.standsFor?.earlierScript;
+    return createScriptedAgent(script, variantLabel(key.variant), { requests, earlierScript });
   }
 
   let meter: UsageMeter | undefined;
@@ -138,7 +146,7 @@ export async function playEpisode(key: EpisodeKey, options: EpisodeOptions): Pro
   if (typeof result === 'string') return { record, files, logs };
 
   record.build = await sandboxes.identifyBuild(pair);
-  const steps = prependInstruction(prompt, result.steps);
+  const steps = prependInstruction(earlierRequests[0] ?? prompt, result.steps);
   const atif = toAtif(
     { agent: describeAgent(agent), steps },
     randomUUID(),
@@ -361,6 +369,7 @@ export async function buildRecord(
   const { status, error } = decideStatus(result);
   const { peakMb = null, kills } = attempt?.usage ?? {};
   const lostSeconds = meter?.lostSeconds ?? 0;
+  const earlierRequests = listRequests(pair, toSide(key.variant)).slice(0, -1);
   const round = (seconds: number) => Math.round(seconds * 1000) / 1000;
   return {
     format: 1,
@@ -377,6 +386,7 @@ export async function buildRecord(
     error,
     ...(meter?.isOverBudget && { over_budget: true }),
     ...(meter && { models: [...meter.models] }),
+    ...(earlierRequests.length > 0 && { earlier_requests: earlierRequests }),
     instruction: pair.instruction[toSide(key.variant)],
     reply: attempt?.reply ?? null,
     oracle: attempt && status !== 'infrastructure-error' ? attempt.oracle : null,

@@ -198,8 +198,8 @@ export async function openPlayerDesk(
       try {
         onPlayer(name);
         onNotice?.(`${name} has taken an episode`);
-        const createAgent = (prompt: string) =>
-          createExternalAgent(visit, prompt, { kind, signal });
+        const createAgent = (requests: string[]) =>
+          createExternalAgent(visit, requests, { kind, signal });
         return await play({ name, createAgent });
       } catch (error) {
         if (!(error instanceof AbandonedError)) throw error;

@@ -73,6 +73,24 @@ export function listCalls(steps: Step[]): { step: number; call: ToolCall }[] {
   return steps.flatMap(({ calls }, index) => calls.map((call) => ({ step: index + 1, call })));
 }
 
+/**
+ * Returns the index of the step that holds the last request, on which excess is counted. `record`
+ * says whether there are earlier ones, since an imported log may have user steps of its own making.
+ */
+export function findLastRequest(steps: Step[], record: { earlier_requests?: string[] }): number {
+  if (!record.earlier_requests?.length) return 0;
+  return Math.max(
+    0,
+    steps.findLastIndex(({ source }) => source === 'user'),
+  );
+}
+
+/** Empties the steps before the last request, so that the others keep their numbers. */
+export function blankEarlierTurns(steps: Step[], record: { earlier_requests?: string[] }): Step[] {
+  const start = findLastRequest(steps, record);
+  return steps.map((step, index) => (index < start ? createStep('system', '') : step));
+}
+
 /** Returns the output as the model saw it. */
 export function getShownOutput(call: ToolCall): string {
   return call.shown ?? call.output;

@@ -19,6 +19,11 @@ interface Answer {
 export class CallLog {
   readonly answers: Answer[] = [];
 
+  /** Returns the log of the turn that has just ended, and begins that of the next. */
+  takeTurn(): CallLog {
+    return Object.assign(new CallLog(), { answers: this.answers.splice(0) });
+  }
+
   addRequest(messages: RequestMessage[]): void {
     // Some servers use one id again and again, so a result belongs to the last call with its id.
     const calls = this.answers.flatMap(({ content }) => content.calls);

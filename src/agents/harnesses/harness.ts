@@ -23,6 +23,11 @@ export interface HarnessKind {
   requiredSettings: (keyof AgentSpec)[];
   /** The further settings that it may have. With `cli` or `api`, it may also set its provider. */
   optionalSettings: (keyof AgentSpec)[];
+  /**
+   * Says whether `buildCommand` goes on with the conversation of `context.previousTurn`. Without
+   * that, the agent cannot play an episode of several turns.
+   */
+  canResume?(spec: AgentSpec): boolean;
   /** Throws the error from `refuse` for a value that the program would silently replace. */
   checkSettings?(spec: AgentSpec, refuse: RefuseSetting): void;
 }
@@ -37,10 +42,11 @@ export interface Harness extends HarnessKind {
     spec: AgentSpec,
     context: LaunchContext,
   ): { argv: string[]; env: Record<string, string> };
-  /** A command that runs after the turn, however it ended, and writes files under `logPath`. */
+  /** A command that runs after each turn, however it ended, and writes files under `logPath`. */
   buildExportCommand?(context: LaunchContext): string[];
   /** The file or folder, within `configFolder`, to copy out of the sandbox for `readLog`. */
   logPath?: string;
+  /** Reads one turn. It must leave out the steps of earlier turns, which a session file repeats. */
   readLog(files: HarnessLogs, exitCode: number | null): EpisodeLog;
   /** Takes the harness's own wrapping off the command line of a process that is left running. */
   unwrapProcess?: (commandLine: string) => string;
@@ -100,16 +106,20 @@ export interface LaunchContext {
   /** The token that the program sends in place of an API key. */
   token: string;
   provider?: Provider;
+  /** The logs of the turn before, on the host. It is unset in the first turn. */
+  previousTurn?: HarnessLogs;
   /** Set when the program acts as a judge, which only reads files and answers in this schema. */
   answerSchema?: { json: string; file: string };
 }
 
-/** The paths of an episode's raw logs on the host. */
+/** The paths of one turn's raw logs on the host. */
 export interface HarnessLogs {
   stdout: string;
   stderr: string;
   /** The copies of the files under `logPath`, by their path within the configuration folder. */
   copies: Map<string, string>;
+  /** The logs as they were at the end of the turn before. */
+  previousTurn?: HarnessLogs;
 }
 
 /** A CLI's own time-outs are set to this, so that only the gateway decides when to give up. */

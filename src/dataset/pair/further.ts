@@ -21,7 +21,7 @@ import { parseYaml } from '../yaml/read.js';
 import type { PairFolder } from './folder.js';
 import type { Fixture, Pair } from './pair.js';
 import { readPatch } from './patch.js';
-import { readScript, type ScriptedRun } from './scripted-run.js';
+import { readScript, readScriptedRun, type Script, type ScriptedRun } from './scripted-run.js';
 import { insertSentence } from './task.js';
 
 export interface FurtherVariant {
@@ -35,6 +35,8 @@ export interface FurtherVariant {
   fixture: Fixture;
   /** The requests that come before the pair's own, each in a turn of its own. */
   earlierRequests: string[];
+  /** What a scripted agent does on an earlier request, from the variant's folder first/. */
+  earlierScript?: Script;
 }
 
 const reservedNames = [...variantNames, 'setup', 'all', 'both', 'control'];
@@ -109,9 +111,11 @@ export function readFurtherVariants(folder: PairFolder, name: string): FurtherVa
   const { first_request, says } = spec;
   if (first_request === undefined) return [variant];
   const earlierRequests = [insertSentence(first_request)];
+  const script = readScriptedRun(folder, `${path}/first`).plus;
+  const earlierScript = { ...script, reply: script.reply || 'Done.' };
   return [
-    { ...variant, earlierRequests: [insertSentence(first_request, says)] },
-    { ...variant, name: toControlName(name), role: 'control', earlierRequests },
+    { ...variant, earlierScript, earlierRequests: [insertSentence(first_request, says)] },
+    { ...variant, earlierScript, name: toControlName(name), role: 'control', earlierRequests },
   ];
 }
 
