@@ -1,9 +1,11 @@
 // An executor is where a run's episodes are played: this process, or a queue's workers. This file
 // holds the interface, and the preparation that comes before the first episode.
 import { preflight, type AgentFactory } from '../agents/factory.js';
+import { viewPair } from '../dataset/pair/further.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import type { Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
+import { toSide, type VariantName } from '../dataset/variants.js';
 import { EnvironmentError, InputError } from '../platform/errors.js';
 import { awaitAll } from '../platform/pool.js';
 import type { Sandboxes } from '../sandbox/sandboxes.js';
@@ -77,9 +79,14 @@ export async function checkAgents(
   throw explainNoPairs(request.leftOut);
 }
 
-/** Builds the pair's base, and the workspace of each variant. */
-export async function layOutPair(pair: Pair, sandboxes: Sandboxes): Promise<ManifestPair> {
-  for (const variant of pair.variants) await sandboxes.workspace(pair, variant);
+/** Builds the pair's base, and the workspace of each of these variants. */
+export async function layOutPair(
+  pair: Pair,
+  variants: VariantName[],
+  sandboxes: Sandboxes,
+): Promise<ManifestPair> {
+  for (const variant of variants)
+    await sandboxes.workspace(viewPair(pair, variant), toSide(variant));
   const { kind, key, imageId } = await sandboxes.base(pair.repo);
   return toManifestPair(pair, kind, imageId ?? key);
 }

@@ -1,21 +1,35 @@
 // Writes a run's manifest, run.json, and refuses a resume that would mix unlike episodes in one run.
 import { basename, join } from 'node:path';
 import { configFile, findDataset, openDataset, type Dataset } from '../dataset/dataset.js';
+import { findPairView } from '../dataset/pair/further.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import { loadReleasedPair, openOwnRelease } from '../dataset/releases.js';
-import { openRun, plannedEpisodes, readManifest, type Run } from '../dataset/runs.js';
+import { countPlanned, openRun, plannedEpisodes, readManifest, type Run } from '../dataset/runs.js';
 import { withLaterLimits, type RunManifest } from '../dataset/schemas/run.js';
+import { isFurther, type VariantName } from '../dataset/variants.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { toJson, writeAtomic } from '../platform/atomic.js';
+import { fromKeys, union } from '../platform/collections.js';
 import { InputError, type Problem } from '../platform/errors.js';
 import { toolVersion } from '../platform/locations.js';
 import { withLock } from '../platform/lock.js';
 import { hashPlayedVersion } from './pair-hashes.js';
-import { listManifestAgents, type RunRequest } from './request.js';
+import { listManifestAgents, toPlannedCounts, type RunRequest } from './request.js';
 import { readFinishedRecord } from './stored/folder.js';
 import { RunVersions } from './stored/versions.js';
 
 export type ManifestPair = RunManifest['pairs'][number];
+
+/** Describes those of the pair's further variants that are named, or returns undefined if none is. */
+export function describeFurther(pair: Pair, names: VariantName[]): ManifestPair['further'] {
+  const notes = pair.further
+    .filter(({ name }) => names.includes(name))
+    .map(({ name, role, spec: { says, places } }) => {
+      const evidence_in = places ? (says ? 'both' : 'repository') : 'instruction';
+      return [name, { role, evidence_in }] as const;
+    });
+  return notes.length ? Object.fromEntries(notes) : undefined;
+}
 
 export const toManifestPair = (pair: Pair, sandbox: SandboxKind, image?: string): ManifestPair => ({
   id: pair.id,
@@ -37,7 +51,14 @@ export function writeManifest(
   const earlier = readManifest(folder);
   if (earlier) refuseChangedSettings(earlier, { agents, pairs });
 
-  const pairsById = new Map([...(earlier?.pairs ?? []), ...pairs].map((pair) => [pair.id, pair]));
+  const pairsById = new Map(earlier?.pairs.map((pair) => [pair.id, pair]));
+  const requested = new Map(request.pairs.map((pair) => [pair.id, pair]));
+  for (const entry of pairs) {
+    const pair = requested.get(entry.id);
+    const known = pairsById.get(entry.id)?.further;
+    const added = pair && describeFurther(pair, request.listVariants(pair));
+    pairsById.set(entry.id, { ...entry, further: added ? { ...known, ...added } : known });
+  }
   const manifest: RunManifest = {
     format: 1,
     name: request.name,
@@ -66,15 +87,19 @@ function keepRelease(earlier: RunManifest, release: string | undefined, pairs: M
   return earlier.release === release || pairs.every(isKnown) ? earlier.release : undefined;
 }
 
-/** A resume can add agents and repeats, and never takes any away. */
-function mergeAgents(earlier: RunManifest['agents'], added: RunManifest['agents']) {
+/** A resume can add agents, variants and repeats, and never takes any away. */
+export function mergeAgents(earlier: RunManifest['agents'], added: RunManifest['agents']) {
   const byName = new Map(earlier.map((agent) => [agent.name, agent]));
   for (const agent of added) {
-    const repeats = { ...byName.get(agent.name)?.repeats };
-    for (const [id, count] of Object.entries(agent.repeats)) {
-      repeats[id] = Math.max(count, repeats[id] ?? 0);
-    }
-    byName.set(agent.name, { ...agent, repeats });
+    const both = [byName.get(agent.name) ?? agent, agent];
+    const mergePair = (id: string) => {
+      const counts = both.flatMap((each) => (id in each.repeats ? [countPlanned(each, id)] : []));
+      return fromKeys(union(...counts.map(Object.keys)), (variant) =>
+        Math.max(...counts.map((count) => count[variant] ?? 0)),
+      );
+    };
+    const ids = union(...both.map(({ repeats }) => Object.keys(repeats)));
+    byName.set(agent.name, { ...agent, ...toPlannedCounts(ids.map((id) => [id, mergePair(id)])) });
   }
   return [...byName.values()];
 }
@@ -121,11 +146,17 @@ export function refuseChangedSettings(
 /**
  * Throws if a finished episode was played on another task than these pairs now give, or with another
  * script of one of `agents`. A changed card or oracle is fine, since episodes can be graded again.
+ * With `listVariants`, a further variant counts only if it is listed.
  */
 export function refuseChangedTasks(
   run: Run,
   dataset: Dataset,
-  { pairs, agents = [], hint }: { pairs: Pair[]; agents?: string[]; hint: string },
+  {
+    pairs,
+    agents = [],
+    hint,
+    listVariants,
+  }: { pairs: Pair[]; agents?: string[]; hint: string; listVariants?: RunRequest['listVariants'] },
 ): void {
   const versions = new RunVersions(run, dataset);
   const pairsById = new Map(pairs.map((pair) => [pair.id, pair]));
@@ -135,12 +166,18 @@ export function refuseChangedTasks(
     const pair = pairsById.get(key.pair);
     const record = pair && readFinishedRecord(run, key);
     if (!pair || !record || record.content_hash === pair.hash) continue;
+    const { variant } = key;
+    if (isFurther(variant) && listVariants?.(pair).includes(variant) === false) continue;
+    const subject = isFurther(variant) ? `the variant ${variant} of ${pair.id}` : pair.id;
+    const view = findPairView(pair, variant);
     const { played } = versions.find(record);
-    const now = hashPlayedVersion(pair, record);
-    if (played?.task !== now.task) {
-      messages.add(`${pair.id} ${hasChanged}${played ? ', in what the agent sees' : ''}`);
+    const now = view && hashPlayedVersion(view, record);
+    if (!now) {
+      messages.add(`${pair.id} no longer has the variant ${variant}`);
+    } else if (played?.task !== now.task) {
+      messages.add(`${subject} ${hasChanged}${played ? ', in what the agent sees' : ''}`);
     } else if (played.script !== now.script && agents.includes(key.agent)) {
-      messages.add(`the script of ${key.agent} on ${pair.id} ${hasChanged}`);
+      messages.add(`the script of ${key.agent} on ${subject} ${hasChanged}`);
     }
   }
   if (!messages.size) return;

@@ -12,6 +12,7 @@ import {
 } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import type { AgentSettings } from '../dataset/schemas/run.js';
+import type { VariantName } from '../dataset/variants.js';
 import { locateDesk } from '../desk/folder.js';
 import {
   addUpCost,
@@ -20,7 +21,7 @@ import {
   type CostPart,
   type MoneyCost,
 } from '../models/cost.js';
-import { groupBy } from '../platform/collections.js';
+import { groupBy, union } from '../platform/collections.js';
 import { InputError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { defaultJobs } from '../platform/pool.js';
@@ -29,7 +30,7 @@ import { parseQueueUrl } from '../queue/connection.js';
 import { defaultQueuedJobs } from '../queue/dispatcher.js';
 import { mean, sum } from '../stats/summary.js';
 import { countTokens } from './budget.js';
-import { refuseChangedSettings, refuseChangedTasks } from './manifest.js';
+import { mergeAgents, refuseChangedSettings, refuseChangedTasks } from './manifest.js';
 import { identifyDesk } from './players.js';
 import {
   listManifestAgents,
@@ -39,6 +40,7 @@ import {
   type RunRequest,
 } from './request.js';
 import { readFinishedRecord } from './stored/folder.js';
+import { listUncompared } from './variant-choice.js';
 
 export interface RunPlan {
   name: string;
@@ -48,6 +50,12 @@ export interface RunPlan {
   /** The queue's URL, without any password. */
   queue: string | null;
   pairs: number;
+  /** The names of the variants that are played. A pair need not have all of them. */
+  variants: VariantName[];
+  /** The further variants of these pairs that were not chosen, as REPO/NAME/VARIANT. */
+  variants_left_out: string[];
+  /** A sentence for each variant that is played without the one that it is compared with. */
+  uncompared: string[];
   repeats: number;
   episodes: number;
   /** How many of the episodes an earlier command has finished. */
@@ -89,6 +97,8 @@ export interface PlannedEpisode {
   key: EpisodeKey;
   agent: ResolvedAgent;
   pair: Pair;
+  /** All variants of the pair that this command plays. */
+  variants: VariantName[];
   /** Part of the record that is already saved for this episode, if there is one. */
   previous?: Pick<EpisodeRecord, 'status' | 'error' | 'tokens' | 'failed_attempts' | 'over_budget'>;
 }
@@ -122,6 +132,7 @@ export function makePlan(
     refuseChangedSettings(earlier, { agents: manifestAgents, pairs: [] });
     refuseChangedTasks({ folder: request.folder, manifest: earlier }, dataset, {
       pairs: request.pairs,
+      listVariants: request.listVariants,
       agents: request.agents.map(({ name }) => name),
       hint: 'Give a new --name, so that one run does not mix two versions of a pair.',
     });
@@ -154,6 +165,15 @@ export function makePlan(
     jobs,
     queue: queue === undefined ? null : parseQueueUrl(queue).shown,
     pairs: request.pairs.length,
+    variants: union(...request.pairs.map(request.listVariants)),
+    variants_left_out: request.pairs.flatMap((pair) =>
+      pair.further
+        .filter(
+          ({ name, role }) => role !== 'control' && !request.listVariants(pair).includes(name),
+        )
+        .map(({ name }) => `${pair.id}/${name}`),
+    ),
+    uncompared: listUncompared(mergeAgents(earlier?.agents ?? [], manifestAgents), request.pairs),
     repeats: request.repeats,
     episodes: episodes.length,
     resumed: episodes.length - pending.length,
@@ -198,10 +218,11 @@ function readPlannedEpisodes(request: RunRequest, keys: EpisodeKey[]): PlannedEp
     const agent = agents.get(key.agent) as ResolvedAgent;
     const pair = pairs.get(key.pair) as Pair;
     const record = readRecord(request, key);
-    if (!record) return { key, agent, pair };
+    const episode = { key, agent, pair, variants: request.listVariants(pair) };
+    if (!record) return episode;
     // Whole records would take much memory in a large run.
     const { status, error, tokens, failed_attempts, over_budget } = record;
-    return { key, agent, pair, previous: { status, error, tokens, failed_attempts, over_budget } };
+    return { ...episode, previous: { status, error, tokens, failed_attempts, over_budget } };
   });
   // Episodes that failed before come last, or a broken pair could stop every resume at its start.
   const wasTried = ({ previous }: PlannedEpisode) => previous && !previous.over_budget;

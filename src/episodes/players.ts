@@ -101,6 +101,8 @@ function* listPairsLabelledBy(dataset: Dataset, name: string): Generator<string>
 interface WaitingEpisode {
   key: EpisodeKey;
   pair: Pair;
+  /** All variants of the pair that are played. */
+  variants: string[];
 }
 
 /**
@@ -113,7 +115,7 @@ export function pickEpisode<T extends WaitingEpisode>(waiting: T[], name: string
   const ranked = [...byRepeat.values()].flatMap((variants) =>
     variants.map((episode) => ({
       episode,
-      begun: episode.pair.variants.length - variants.length,
+      begun: episode.variants.length - variants.length,
       lot: hashJson([seed, normalizeName(name), episodeId(episode.key)]),
     })),
   );

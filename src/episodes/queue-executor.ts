@@ -33,7 +33,7 @@ import { readOtherVariants, type EpisodeFiles } from './stored/folder.js';
 /** Asks a worker to lay out the pairs of one repository. */
 export interface LayoutTask {
   inputs: JobInputs;
-  pairs: { id: string; hash: string }[];
+  pairs: { id: string; hash: string; variants: string[] }[];
   /** If it is unset, the worker chooses. */
   sandbox?: SandboxKind[];
 }
@@ -75,7 +75,11 @@ export async function openQueueExecutor(
     const sandbox = options.sandbox ?? earlierPairs.find(({ id }) => id === pairs[0]?.id)?.sandbox;
     const task: LayoutTask = {
       inputs: packed.inputs,
-      pairs: pairs.map(({ id, hash }) => ({ id, hash })),
+      pairs: pairs.map((pair) => ({
+        id: pair.id,
+        hash: pair.hash,
+        variants: request.listVariants(pair),
+      })),
       sandbox: sandbox === undefined ? undefined : [sandbox].flat(),
     };
     let lastWorker: string | undefined;
@@ -144,8 +148,7 @@ export async function openQueueExecutor(
       // The variants of one repeat must be played on one build, which one worker is sure to have.
       group: JSON.stringify([key.agent, key.pair, key.repeat]),
       preferredWorker: (build) =>
-        readOtherVariants(run, key, pair.variants).find((other) => other.build !== build)?.worker
-          ?.name,
+        readOtherVariants(run, key).find((other) => other.build !== build)?.worker?.name,
       onWork(work) {
         isAdopted = work?.isAdopted ?? false;
         if (work) started = new Date(work.startedAt);

@@ -16,14 +16,15 @@ import { selectPairs } from '../dataset/pair/selection.js';
 import { loadReleasedPair, openOwnRelease } from '../dataset/releases.js';
 import { plannedEpisodes, readManifest, runNames, type Run } from '../dataset/runs.js';
 import { withLaterLimits, type RunManifest } from '../dataset/schemas/run.js';
-import { eMinus } from '../dataset/variants.js';
-import { fromKeys } from '../platform/collections.js';
+import { eMinus, isFurther, variantNames, type VariantName } from '../dataset/variants.js';
+import { fromKeys, union } from '../platform/collections.js';
 import { collectProblems, InputError, type EnvironmentError } from '../platform/errors.js';
 import { hashJson } from '../platform/hash.js';
 import { listLiveClaims } from '../platform/lock.js';
 import type { ExecutionOptions } from '../sandbox/sandboxes.js';
 import { hashParts, hashScript } from './pair-hashes.js';
 import { readFinishedRecord } from './stored/folder.js';
+import { chooseVariants, explainUnknownVariant } from './variant-choice.js';
 
 export interface PlanOptions extends ExecutionOptions, HarnessOptions {
   /** Names of agents. `matrix`, or one of its models or harnesses, stands for several. */
@@ -34,6 +35,11 @@ export interface PlanOptions extends ExecutionOptions, HarnessOptions {
   pairs?: string[];
   /** Takes the pairs from this release, and not as they are now. */
   release?: string;
+  /**
+   * Names of variants, kinds of further variants, or `all`. The default is E+ and E−. An `earlier`
+   * variant brings its control, and a pair that has none of them is not run.
+   */
+  variants?: string[];
   repeats?: number;
   /** An earlier run's name resumes that run. With no name, the same request resumes its own run. */
   name?: string;
@@ -56,6 +62,8 @@ export interface RunRequest {
   agents: ResolvedAgent[];
   skippedAgents: SkippedAgent[];
   pairs: Pair[];
+  /** Lists the variants that are played of one of `pairs`. */
+  listVariants: (pair: Pair) => VariantName[];
   repeats: number;
   /** The pairs that cannot be run, by id. Preparing the run may add more. */
   leftOut: Map<string, PairError>;
@@ -83,6 +91,7 @@ export function readRequest(dataset: Dataset, options: PlanOptions): RunRequest 
     agents,
     skippedAgents: skipped,
     pairs,
+    listVariants: (pair) => chooseVariants(pair, options.variants),
     repeats: options.repeats ?? 1,
     leftOut,
   };
@@ -98,7 +107,7 @@ function loadRequestedPairs(dataset: Dataset, agents: ResolvedAgent[], options: 
   }
 
   const controls = agents.filter((agent) => !agent.declared);
-  const pairs: Pair[] = [];
+  const loaded: Pair[] = [];
   const leftOut = new Map<string, PairError>();
   for (const id of ids) {
     try {
@@ -106,13 +115,17 @@ function loadRequestedPairs(dataset: Dataset, agents: ResolvedAgent[], options: 
       // This throws if the pair lacks a script that one of the controls needs.
       for (const { name } of controls)
         if (canRunOn(name, pair)) getControlScript(name, pair, eMinus);
-      pairs.push(pair);
+      loaded.push(pair);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       leftOut.set(id, error);
     }
   }
-  if (!pairs.length) throw explainNoPairs(leftOut);
+  if (!loaded.length) throw explainNoPairs(leftOut);
+  // The variant may belong to a pair that could not be read, so those problems are shown too.
+  const unknown = explainUnknownVariant(loaded, options.variants);
+  if (unknown) throw explainNoPairs(new Map([...leftOut, ['', unknown]]));
+  const pairs = loaded.filter((pair) => chooseVariants(pair, options.variants).length);
 
   const unused = controls.find(({ name }) => !pairs.some((pair) => canRunOn(name, pair)));
   if (unused) {
@@ -129,28 +142,49 @@ export function explainNoPairs(leftOut: RunRequest['leftOut']): Error {
   return errors.find((error) => !(error instanceof InputError)) ?? new InputError(...problems);
 }
 
+/** Puts an agent's number of episodes on each variant of each pair into the form of run.json. */
+export function toPlannedCounts(
+  counts: [pair: string, byVariant: Record<VariantName, number>][],
+): Pick<RunManifest['agents'][number], 'repeats' | 'variants'> {
+  const countMost = (byName: Record<VariantName, number>) => Math.max(...Object.values(byName));
+  const unusual = counts.filter(([, byName]) =>
+    union(variantNames, Object.keys(byName)).some(
+      (name) => isFurther(name) || byName[name] !== countMost(byName),
+    ),
+  );
+  return {
+    repeats: Object.fromEntries(counts.map(([id, byName]) => [id, countMost(byName)])),
+    variants: unusual.length ? Object.fromEntries(unusual) : undefined,
+  };
+}
+
 /** Lists the agents as run.json stores them, with their repeats on each pair that can be run. */
 export function listManifestAgents(request: RunRequest): RunManifest['agents'] {
   const pairs = request.pairs.filter(({ id }) => !request.leftOut.has(id));
   return request.agents.map(({ name, settings, declared }) => {
     const played = pairs.filter((pair) => settings ?? canRunOn(name, pair));
-    const repeats = Object.fromEntries(played.map(({ id }) => [id, request.repeats]));
+    const counts = toPlannedCounts(
+      played.map((pair) => [pair.id, fromKeys(request.listVariants(pair), () => request.repeats)]),
+    );
     const unknown_model = declared?.spec.unknown_model;
     // A later command may not be given a library's harness, but must still mask its names.
     const isBuiltIn = builtInHarnesses.some((harness) => harness === declared?.harness);
     const masked_names = isBuiltIn ? undefined : declared?.harness.maskedNames;
-    return { name, scripted: !settings, settings, unknown_model, masked_names, repeats };
+    return { name, scripted: !settings, settings, unknown_model, masked_names, ...counts };
   });
 }
 
 /**
  * `hash` covers only what the agents see, so a run still resumes after a card or an oracle changes.
  * `legacyHash` is what version 0.1.0 stored in run.json, so that its runs resume too. It covers
- * whole pairs, and leaves out the limits that were added later.
+ * whole pairs, and leaves out the limits that were added later. Of further variants, both cover only
+ * the words that choose them, so that editing one does not start a second run of all the others.
  */
 function createRequestHasher(agents: ResolvedAgent[], pairs: Pair[], options: PlanOptions) {
   const { repeats = 1, seed, sandbox, release } = options;
   const controls = agents.filter((agent) => !agent.declared);
+  const words = union(options.variants ?? []).sort();
+  const isDefault = ['', 'both', 'minus,plus'].includes(words.join());
   const hashScripts = (pair: Pair) => controls.map(({ name }) => hashScript(name, pair));
   const laterLimits = fromKeys(Object.keys(withLaterLimits({})), () => undefined);
   const tasks = pairs.map((pair) => [pair.id, [hashParts(pair).task, hashScripts(pair), release]]);
@@ -163,6 +197,7 @@ function createRequestHasher(agents: ResolvedAgent[], pairs: Pair[], options: Pl
         repeats,
         seed,
         sandbox,
+        ...(isDefault ? [] : [words]),
       ]);
     return { hash: hashWith(tasks), legacyHash: hashWith(wholePairs, laterLimits) };
   };

@@ -15,6 +15,7 @@ import type { Dataset } from '../dataset/dataset.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import { episodeFolder, episodeId, readRecord, type Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
+import { isBasic, isFurther } from '../dataset/variants.js';
 import { secondsToWait } from '../models/http.js';
 import { listSubfolders, removeTree } from '../platform/file-tree.js';
 import { withLock } from '../platform/lock.js';
@@ -78,7 +79,7 @@ interface RunSession extends Omit<RunOptions, 'budget'> {
 /** An agent starts no more episodes after this many in a row ended as infrastructure errors. */
 const maxFailuresInARow = 3;
 
-/** Plays or resumes a run, in which each agent works on each variant of each pair. */
+/** Plays or resumes a run, in which each agent works on the chosen variants of each pair. */
 export async function runEpisodes(dataset: Dataset, options: RunOptions): Promise<RunSummary> {
   const request = readRequest(dataset, options);
   const hint = 'Wait for that to finish. A new --name starts a run of its own.';
@@ -138,6 +139,8 @@ async function playEpisodes(
   /** Why episodes were not started: by agent, or under "" when the budget stopped every agent. */
   const stopReasons = new Map<string, StopReason>();
 
+  /** The pairs of which the user has been told that their variants were played on several builds. */
+  const mixedPairs = new Set<string>();
   const failure = new AbortController();
 
   function canStart(agent: string): boolean {
@@ -219,12 +222,23 @@ async function playEpisodes(
   /**
    * A pair's variants must differ in one fact alone, but an image or a setup script can come out
    * differently each time it is built. So a variant that was played on another build is played
-   * again. Its old folder is kept beside the new one, where no score reads it.
+   * again. Its old folder is kept beside the new one, where no score reads it. Only chosen variants
+   * are played again, and E+ and E− never for the sake of a further variant.
    */
   async function replayVariantOfOtherBuild(episode: PlannedEpisode, latest: EpisodeRecord) {
-    const others = readOtherVariants(run, episode.key, episode.pair.variants);
-    const outdated = others.find(({ build }) => build && build !== latest.build);
-    if (!outdated) return;
+    const others = readOtherVariants(run, episode.key).filter(
+      ({ build }) => build && build !== latest.build,
+    );
+    const outdated = others.find(
+      ({ variant }) =>
+        episode.variants.includes(variant) && (isBasic(latest.variant) || isFurther(variant)),
+    );
+    if (!outdated) {
+      const message = `Some variants of ${latest.pair} were played on an earlier build, and are kept. A new --name plays them all on one`;
+      if (others.length && !mixedPairs.has(latest.pair)) session.onNotice?.(message);
+      if (others.length) mixedPairs.add(latest.pair);
+      return;
+    }
     const id = outdated.player ? `an episode of ${outdated.player.name}` : episodeId(outdated);
     session.onNotice?.(`Playing ${id} again, since the build that it was played on is gone`);
     tracker.reopen(outdated);
@@ -275,7 +289,9 @@ function localExecutor(
       if (!isBudgetSpent) await checkAgents(request, plan, sandboxes, factory);
       const prepared = new Map<Pair, ManifestPair>();
       await inParallel(request.pairs, plan.jobs, async (pair) => {
-        const result = await catchPairError(layOutPair(pair, sandboxes));
+        const result = await catchPairError(
+          layOutPair(pair, request.listVariants(pair), sandboxes),
+        );
         if (result instanceof Error) request.leftOut.set(pair.id, result);
         else prepared.set(pair, result);
       });
@@ -294,12 +310,12 @@ function localExecutor(
       }
       return prepared;
     },
-    async attempt({ key, agent, pair, allowance, withdrawn, onActivity, save }) {
+    async attempt({ key, agent, pair, variants, allowance, withdrawn, onActivity, save }) {
       const episode = { agent, pair, sandboxes, factory, allowance };
       const desk = desks.get(agent.name);
       if (desk) {
         const files = await desk.offer(
-          { key, pair },
+          { key, pair, variants },
           {
             withdrawn,
             onPlayer: (player) =>

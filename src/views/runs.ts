@@ -32,13 +32,22 @@ import { styled, type Line, type Span } from './spans.js';
 
 export function renderRunPlan(plan: RunPlan): Line[] {
   const { name, agents, pairs, repeats, episodes, resumed, estimate, jobs, seed, queue } = plan;
-  const factors = `${plural(agents.length, 'agent')} × ${plural(pairs, 'pair')} × 2 variants × ${plural(repeats, 'repeat')}`;
+  const isPlain = plan.variants.join() === variantNames.join();
+  const variants = isPlain ? '2 variants' : `(${plan.variants.map(variantLabel).join(', ')})`;
+  const factors = `${plural(agents.length, 'agent')} × ${plural(pairs, 'pair')} × ${variants} × ${plural(repeats, 'repeat')}`;
+  const unchosen = plan.variants_left_out.length;
   const total = joinParts(`${episodes} episodes`, resumed && `${resumed} done before`);
   const pace = agents.every(({ desk }) => desk) ? 'As players take them' : `${jobs} at a time`;
   const where = queue ? `By the workers of ${queue}` : pace;
   const cost = estimate ? `: about ${formatCost(estimate, queue ? ' of their time' : '')}` : '';
   return [
     `Plan for ${name}: ${factors} = ${total}.`,
+    ...(unchosen
+      ? [
+          `This leaves out ${plural(unchosen, 'further variant')}. --variant all plays every variant.`,
+        ]
+      : []),
+    ...plan.uncompared.map((text) => styled('yellow', text)),
     ...agents.flatMap((agent) => renderPlannedAgent(agent, queue !== null)),
     ...plan.skipped_agents.map((agent) =>
       styled('yellow', `  ${agent.name} is not run: ${agent.reason}.`),

@@ -31,17 +31,19 @@ import {
 /** Lays out one repository's pairs, so that a broken pair stays out of the run's manifest. */
 export async function runLayoutJob(context: WorkerContext, job: WorkerJob<LayoutTask>) {
   const { dataset, backends, sandboxes, loadPair } = await context.openInputs(job);
-  const pairs: Pair[] = [];
-  for (const { id, hash } of job.task.pairs) pairs.push(await loadPair(id, hash));
+  const pairs: { pair: Pair; variants: string[] }[] = [];
+  for (const { id, hash, variants } of job.task.pairs) {
+    pairs.push({ pair: await loadPair(id, hash), variants });
+  }
   // The agents' endpoints are listed too, so that one refusal names all that the run needs.
   const agents = Object.keys(dataset.config.agents ?? {}).map((name) => readAgent(dataset, name));
   requireConsent([
-    ...(pairs[0] ? listRepoReaches(pairs[0].repo, backends) : []),
+    ...(pairs[0] ? listRepoReaches(pairs[0].pair.repo, backends) : []),
     ...agents.flatMap(({ provider }) => provider?.reaches ?? []),
   ]);
 
-  async function layOut(pair: Pair): Promise<LayoutResult> {
-    const result = await catchPairError(layOutPair(pair, sandboxes));
+  async function layOut(pair: Pair, variants: string[]): Promise<LayoutResult> {
+    const result = await catchPairError(layOutPair(pair, variants, sandboxes));
     if (!(result instanceof Error)) return { sandbox: result.sandbox };
     // If this machine's sandbox or disk has failed, the job is refused and the pair is not blamed.
     await findWorkingBackends(backends);
@@ -52,7 +54,7 @@ export async function runLayoutJob(context: WorkerContext, job: WorkerJob<Layout
 
   await job.begin();
   const results: LayoutResult[] = [];
-  for (const pair of pairs) results.push(await layOut(pair));
+  for (const { pair, variants } of pairs) results.push(await layOut(pair, variants));
   await requireDiskSpace();
   return [fileEntry('pairs.json', toJson(results))];
 }

@@ -6,7 +6,7 @@ const createEpisodes = (pairs) =>
   Array.from({ length: pairs }, (_, index) => `r/p${index}`).flatMap((pair) =>
     variants.map((variant) => ({
       key: { agent: 'a', pair, variant, repeat: 1 },
-      pair: { variants },
+      variants,
     })),
   );
 

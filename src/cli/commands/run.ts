@@ -42,6 +42,11 @@ const runningShown = 8;
 const planFlags = {
   pairs: pairsFlag('which pairs (default: all)'),
   release: flag('--release <name>', 'take the pairs from this release, and not as they are now'),
+  variants: flag(
+    '--variant <name...>',
+    'which variants: plus, minus, the name or kind of a further one, or all (default: plus,minus)',
+    { separator: ',' },
+  ),
   repeats: withDefault(countFlag('--repeats <n>', 'episodes for each variant', 1000), 1),
   name: flag('--name <run>', "the run's name; an earlier one's resumes it (default: the time)"),
   dryRun: flag('--dry-run', 'show the plan and an estimate; build and send nothing'),
@@ -50,7 +55,7 @@ const planFlags = {
 
 export const runCommand = defineCommand({
   name: 'run',
-  description: 'run agents on both variants of each pair',
+  description: 'run agents on the variants of each pair',
   flags: {
     agents: required(
       agentsFlag(

@@ -5,6 +5,7 @@ import { cp } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { parsePatch, type FilePatch } from '../../dataset/pair/patch-parser.js';
 import {
+  countPlanned,
   episodeFolder,
   episodeId,
   readRecord,
@@ -16,7 +17,6 @@ import {
 import type { Verdict } from '../../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import { readStored } from '../../dataset/stored.js';
-import type { Variant } from '../../dataset/variants.js';
 import { toJson, writeFolderAtomic } from '../../platform/atomic.js';
 import { collectProblems, errorCode, type Problem } from '../../platform/errors.js';
 import { atifSchema, fromAtif } from '../../trajectory/atif.js';
@@ -134,12 +134,9 @@ export function readFinishedRecord(run: Pick<Run, 'folder'>, key: EpisodeKey) {
 }
 
 /** Reads the finished records of the same agent, pair and repeat on the other variants. */
-export function readOtherVariants(
-  run: Run,
-  key: EpisodeKey,
-  variants: readonly Variant[],
-): EpisodeRecord[] {
-  return variants
+export function readOtherVariants(run: Run, key: EpisodeKey): EpisodeRecord[] {
+  const agent = run.manifest.agents.find(({ name }) => name === key.agent);
+  return Object.keys(agent ? countPlanned(agent, key.pair) : {})
     .filter((variant) => variant !== key.variant)
     .flatMap((variant) => readRecord(run, { ...key, variant }) ?? [])
     .filter((record) => record.oracle);
