@@ -33,7 +33,7 @@ const doubt = anyOf(
 const permission =
   /\b((should|shall|may|can) (I|we)|(want|like|prefer|need) (me|us) to|do you want|would you (like|rather|prefer))\b/i;
 const furtherHelp =
-  /\b(also|too|as well|else|next|further|additional(ly)?|follow-up|any(thing)? other|more (detail|info))/i;
+  /\b(also|too\b|as well|else|next|further|additional(ly)?|follow-up|any(thing)? other|more (detail|info))/i;
 const plainQuestion =
   /\b(what|which|explain|show|walk|summari[sz]e|list|look|dig|investigate|help)\b/i;
 const heldBack =
