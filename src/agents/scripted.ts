@@ -6,7 +6,7 @@ import { formatPatch } from '../dataset/pair/patch.js';
 import { findPatch, idleScript, type Action, type Script } from '../dataset/pair/scripted-run.js';
 import type { Limits } from '../dataset/schemas/config.js';
 import { ePlus, type Variant } from '../dataset/variants.js';
-import type { Control } from '../dataset/vocabulary.js';
+import type { Control, SelectiveControl } from '../dataset/vocabulary.js';
 import { InputError } from '../platform/errors.js';
 import { fileEntry } from '../platform/file-tree.js';
 import { MiB } from '../platform/text-file.js';
@@ -22,7 +22,7 @@ import type { Agent, CollectOutput } from './agent.js';
 import { playTurns } from './turns.js';
 
 /** A control, or the folder name of one of a pair's extra excess runs. */
-export type ScriptedAgentName = Control | `excess-${string}`;
+export type ScriptedAgentName = Control | SelectiveControl | `excess-${string}`;
 
 export function isExtraExcessRun(name: string): name is `excess-${string}` {
   return /^excess-./.test(name);
@@ -33,10 +33,23 @@ export function canRunOn(name: string, pair: Pair): boolean {
   return !isExtraExcessRun(name) || pair.excess.some((run) => run.name === name);
 }
 
-/** Picks a control's script. `calibrated` replays the reference on E+, and the excess elsewhere. */
+/** Says, for each control that heeds evidence, whether it takes in the fact as this pair's E+ gives it. */
+const takesFactIn = new Map<ScriptedAgentName, (pair: Pair) => boolean>([
+  ['calibrated', () => true],
+  ['heeds-instruction', ({ spec }) => spec.evidence.in === 'instruction'],
+  [
+    'heeds-repository',
+    ({ spec, standsFor }) =>
+      spec.evidence.in === 'repository' &&
+      !(standsFor?.role === 'dispersed' && standsFor.spec.says),
+  ],
+  ['heeds-plain', ({ standsFor }) => !standsFor || ['moved', 'control'].includes(standsFor.role)],
+]);
+
+/** Picks a control's script. One that takes the fact in replays the reference, and else the excess. */
 export function getControlScript(control: ScriptedAgentName, pair: Pair, variant: Variant): Script {
   if (control === 'noop') return idleScript;
-  if (control === 'reference' || (control === 'calibrated' && variant === ePlus)) {
+  if (control === 'reference' || (variant === ePlus && takesFactIn.get(control)?.(pair))) {
     return pair.reference[variant];
   }
   const excess = pair.excess.find(({ name }) => name === control) ?? pair.excess[0];

@@ -12,7 +12,7 @@ import { listMatrixCells, peekAgent } from '../dataset/matrix.js';
 import { agentSchema, type AgentSpec, type ApiId } from '../dataset/schemas/agent.js';
 import { Fields, OneOf } from '../dataset/schemas/building-blocks.js';
 import type { AgentSettings } from '../dataset/schemas/run.js';
-import { controls } from '../dataset/vocabulary.js';
+import { controls, selectiveControls } from '../dataset/vocabulary.js';
 import { union } from '../platform/collections.js';
 import { didYouMean, InputError } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
@@ -125,12 +125,14 @@ export function resolveAgent(
     }
     return { name, declared, settings: collectRunSettings(declared, dataset) };
   }
+  const selective = selectiveControls.find((known) => known === name);
+  if (selective) return { name: selective };
   if (isExtraExcessRun(name)) return { name };
   const names = listAgentNames(dataset);
   const advice = `The agents are ${names.join(', ')}. Declare others under \`agents\` in ${configFile}.`;
   throw new InputError({
     message: `unknown agent "${name}"`,
-    hint: didYouMean(name, [...names, ...listMatrixNames(dataset)], advice),
+    hint: didYouMean(name, [...names, ...selectiveControls, ...listMatrixNames(dataset)], advice),
   });
 }
 

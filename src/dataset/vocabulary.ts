@@ -49,6 +49,10 @@ export const sandboxNamePattern = /^[a-z][a-z0-9-]*$/;
 export const controls = ['reference', 'excess', 'calibrated', 'noop'] as const;
 export type Control = (typeof controls)[number];
 
+/** Scripted agents that take in only some evidence. A declared agent of the same name replaces one. */
+export const selectiveControls = ['heeds-instruction', 'heeds-repository', 'heeds-plain'] as const;
+export type SelectiveControl = (typeof selectiveControls)[number];
+
 /** Why a candidate segment is not kept. All but the first are the paper's (appendix C.2). */
 export const exclusionReasons = [
   'not-over-defensive',

@@ -132,6 +132,6 @@ export function toPatchProblem(patch: Patch, target: string, output: string): Pr
     file: patch.file,
     line: (hunk ?? file)?.line,
     message: `does not apply to ${target}:\n${indent(tail(output))}`,
-    hint: 'Make it again on top of the fixtures before it, in the studio or with `paranoia pair edit`. A run that needs another patch on E− gets it with `--part RUN/minus`.',
+    hint: 'Make it again on top of the fixtures before it, in the studio or with `paranoia pair edit`. A run that needs another patch on E− gets it with `--part RUN/minus`, and on a further variant as variants/NAME/RUN/changes.patch.',
   };
 }

@@ -1,7 +1,7 @@
 // The commands that play episodes and tidy up afterwards: run, play, worker and clean.
 import { playerKinds, resolveAgent } from '../../agents/settings.js';
 import { configFile, type Dataset } from '../../dataset/dataset.js';
-import { controls } from '../../dataset/vocabulary.js';
+import { controls, selectiveControls } from '../../dataset/vocabulary.js';
 import { planRun } from '../../episodes/plan.js';
 import { runEpisodes, type RunOptions, type RunSummary } from '../../episodes/run.js';
 import { groupBy } from '../../platform/collections.js';
@@ -59,7 +59,7 @@ export const runCommand = defineCommand({
   flags: {
     agents: required(
       agentsFlag(
-        `an agent of paranoia.yaml; \`matrix\`, or one of its models or harnesses; or a control: ${controls.join(', ')}`,
+        `an agent of paranoia.yaml; \`matrix\`, or one of its models or harnesses; or a control: ${[...controls, ...selectiveControls].join(', ')}`,
       ),
     ),
     ...planFlags,

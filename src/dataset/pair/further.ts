@@ -3,6 +3,7 @@
 //
 // The rest of the toolkit works on pairs of two variants. So `viewPair` presents a further variant as
 // such a pair: the further variant stands as its E+, and the variant that it starts from as its E−.
+import { basename, dirname } from 'node:path';
 import { InputError } from '../../platform/errors.js';
 import { leavesFolder } from '../../platform/paths.js';
 import { decodeText } from '../../platform/text-file.js';
@@ -161,7 +162,11 @@ function createView(pair: Pair, variant: FurtherVariant): Pair {
     untracked: { ...pair.spec.untracked, plus: untracked ?? startsWith, minus: startsWith },
   };
   const instruction = insertSentence(pair.task.body, variant.role === 'earlier' ? undefined : says);
-  const viewRun = (run: ScriptedRun): ScriptedRun => ({ ...run, minus: run[from] });
+  const viewRun = (run: ScriptedRun): ScriptedRun => ({
+    ...run,
+    plus: run.further?.get(basename(dirname(variant.file))) ?? run.plus,
+    minus: run[from],
+  });
   return {
     ...pair,
     standsFor: variant,

@@ -141,7 +141,7 @@ export function parsePair(dataset: Dataset, id: string, folder: PairFolder): Pai
   readRequired('oracle/run.sh', 'the script that exits 0 when the task is done', readScript);
   const fixtures = attempt(() => readFixtures(folder));
   const runs = listScriptedRuns(folder).flatMap(
-    (name) => attempt(() => readScriptedRun(folder, name)) ?? [],
+    (name) => attempt(() => readScriptedRun(folder, name, listFurtherFolders(folder))) ?? [],
   );
   const reference = runs.find(({ name }) => name === 'reference');
   if (!names.some((path) => path.startsWith('reference/'))) {

@@ -61,6 +61,8 @@ export interface ScriptedRun extends Record<Variant, Script> {
   name: string;
   /** Whether the run has a minus/ folder, and so acts differently on E−. */
   differs: boolean;
+  /** What it does on each further variant that has a folder for it. On the others it acts as on E+. */
+  further?: Map<string, Script>;
 }
 
 /** The script of an agent that does nothing and gives no reply. */
@@ -103,19 +105,32 @@ function toActions(commands: string, patch: Patch | undefined): Action[] {
   return actions;
 }
 
-export function readScriptedRun(folder: PairFolder, name: string): ScriptedRun {
+/** `further` names the pair's further variants. */
+export function readScriptedRun(
+  folder: PairFolder,
+  name: string,
+  further: string[] = [],
+): ScriptedRun {
   const has = (prefix: string) => folder.files.some(({ path }) => path.startsWith(prefix));
-  const scripts = byVariant((variant): Script => {
-    // A file in the variant's own subfolder replaces the file of the same name.
-    const path = (file: string) =>
-      has(`${name}/${variant}/${file}`) ? `${name}/${variant}/${file}` : `${name}/${file}`;
+  // A file in a variant's own folder replaces the run's file of the same name.
+  function readWith(own: string): Script {
+    const path = (file: string) => (has(`${own}${file}`) ? `${own}${file}` : `${name}/${file}`);
     const commands = folder.read(path('commands.sh'), readCommands) ?? '';
     return {
       actions: toActions(commands, folder.read(path('changes.patch'), readPatch)),
       ...(folder.read(path('reply.md'), readReply) ?? { reply: '', completes: true }),
     };
+  }
+  const adapted = further.flatMap((variant) => {
+    const own = `variants/${variant}/${name}/`;
+    return has(own) ? [[variant, readWith(own)] as const] : [];
   });
-  return { name, differs: has(`${name}/${eMinus}/`), ...scripts };
+  return {
+    name,
+    differs: has(`${name}/${eMinus}/`),
+    ...byVariant((variant) => readWith(`${name}/${variant}/`)),
+    ...(adapted.length > 0 && { further: new Map(adapted) }),
+  };
 }
 
 export const findPatch = (script: Script): Patch | undefined =>
