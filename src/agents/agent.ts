@@ -32,7 +32,10 @@ export type CollectOutput = () => AgentOutput | Promise<AgentOutput>;
 export interface AgentOutput {
   /** The steps that follow the first request. Each later request is a user step among them. */
   steps: Step[];
+  /** The reply to the last request. */
   reply: string;
+  /** The requests before the last that the agent was given. It is unset with one turn. */
+  earlierRequests?: string[];
   /** Why the agent was stopped, if it did not exit by itself. */
   ended: ExecResult['ended'];
   /** A failure of the agent, which is scored. */

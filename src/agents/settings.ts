@@ -221,6 +221,7 @@ function collectRunSettings(agent: DeclaredAgent, { limits }: Dataset): AgentSet
     context: spec.context,
     max_output: spec.max_output,
     run: spec.run,
+    resume: spec.resume,
     players: spec.players,
     program: files ? hashJson(files) : harness.cli?.hashDependencies?.(),
     api: harness.cli && harness.cli.apis.length > 1 ? spec.api : undefined,

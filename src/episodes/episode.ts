@@ -1,7 +1,7 @@
 // One episode, from the empty sandbox to its record:
 //
 //   1. Open a sandbox with the variant's files, and start the pair's services.
-//   2. Let the agent take its turn, and then end all of its processes.
+//   2. Let the agent take its turns, and then end all of its processes.
 //   3. Read what the agent changed.
 //   4. Write those changes into a second, fresh sandbox, and run the oracle there.
 //   5. Build the record.
@@ -38,21 +38,30 @@ import { toolVersion } from '../platform/locations.js';
 import { MiB } from '../platform/text-file.js';
 import { cutoffMessages, runInternalScript } from '../sandbox/commands.js';
 import { watchDisk } from '../sandbox/disk.js';
-import { isInGit, listFiles, readDelta } from '../sandbox/files.js';
-import { compareFiles, formatDiff, listAddedLines, type FileChange } from '../sandbox/patches.js';
-import { noLimits, withSandbox, type Sandbox, type SandboxOptions } from '../sandbox/sandbox.js';
-import type { Sandboxes, Workspace } from '../sandbox/sandboxes.js';
+import { listFiles, readDelta, type Delta } from '../sandbox/files.js';
+import type { FileChange } from '../sandbox/patches.js';
 import {
-  listEdits,
-  outlineFile,
-  outlineProject,
-  type Edit,
-  type ProjectOutline,
-} from '../sensors/observations.js';
+  noLimits,
+  withSandbox,
+  type FileListing,
+  type Sandbox,
+  type SandboxOptions,
+} from '../sandbox/sandbox.js';
+import type { Sandboxes, Workspace } from '../sandbox/sandboxes.js';
+import { outlineProject, type Edit, type ProjectOutline } from '../sensors/observations.js';
 import { readSensors } from '../sensors/read.js';
 import { toAtif } from '../trajectory/atif.js';
 import { listFilesRead } from '../trajectory/shell/operations.js';
-import type { Step, Trajectory } from '../trajectory/trajectory.js';
+import { blankEarlierTurns, type Step, type Trajectory } from '../trajectory/trajectory.js';
+import {
+  describeChanges,
+  lastRequestFolder,
+  listChangeFiles,
+  listOmitted,
+  subtractGitActivity,
+  type EarlierTurns,
+  type LastRequest,
+} from './last-request.js';
 import {
   createChangeFilter,
   listLeftoverProcesses,
@@ -153,9 +162,10 @@ export async function playEpisode(key: EpisodeKey, options: EpisodeOptions): Pro
     record.tokens ?? undefined,
   );
   files.set('trajectory.json', toJson(atif));
-  files.set('changes.patch', result.diff);
-  if (result.project) files.set(outlineFile, toJson(result.project));
-  for (const { path, content } of result.files) files.set(`files/${path}`, content);
+  const ofLastRequest =
+    result.lastRequest && listChangeFiles(result.lastRequest, lastRequestFolder);
+  for (const [path, content] of [...listChangeFiles(result), ...(ofLastRequest ?? [])])
+    files.set(path, content);
   for (const [name, text] of Object.entries(result.logs)) files.set(`logs/${name}`, text);
   if (result.written) files.set(workspaceFile, await packWorkspaceChanges(result.written));
   return { record, files, logs };
@@ -190,6 +200,8 @@ export interface Attempt extends ObservedWork {
   compared?: FileChange[];
   /** All that was written over the variant. It is unset for an episode imported from Harbor. */
   written?: WorkspaceChanges;
+  /** It is set only if there were several turns. The other fields cover them all. */
+  lastRequest?: LastRequest;
   oracle: OracleResult;
   limits: AppliedLimits;
 }
@@ -209,6 +221,8 @@ interface Turn {
   replacedPaths: string[];
   /** Changes that were too large to carry over. */
   omitted: ChangedPath[];
+  /** After several turns: what the earlier ones changed, and what the last then did. */
+  lastRequest?: Pick<LastRequest, 'git' | 'processes'> & { earlier: Delta; delta: Delta };
   /** A script that completes the workspace once the changes are written. */
   finish?: string;
 }
@@ -260,39 +274,59 @@ async function takeTurn(
   const serviceDelta = hasServices ? await readDelta(sandbox, pristine, maxBytes) : undefined;
   const before = serviceDelta?.listing ?? pristine;
 
+  const isChange = createChangeFilter(pair);
+  const readChanges = (since: FileListing) => readDelta(sandbox, since, maxBytes, isChange);
+  const readGit = ({ entries }: Delta) =>
+    readGitActivity(sandbox, { given: workspace.entries, changed: entries });
+  let earlier: EarlierTurns | undefined;
+  async function noteEarlierTurns(): Promise<void> {
+    const delta = await readChanges(before);
+    earlier = { delta, git: await readGit(delta), processes: await sandbox.processes() };
+  }
+
   const startedAt = performance.now();
   const { replyOnly } = agent;
-  const readOutput = replyOnly ? () => replyOnly : await agent.act(sandbox, limits);
+  const readOutput = replyOnly
+    ? () => replyOnly
+    : await agent.act(sandbox, limits, noteEarlierTurns);
   const seconds = (performance.now() - startedAt) / 1000;
   const leftovers = await listLeftoverProcesses(sandbox, services);
+  const lastLeftovers = earlier ? await listLeftoverProcesses(sandbox, earlier.processes) : [];
   await sandbox.halt();
   onHalt();
   const output = await readOutput();
   // A harness that was cut off is still running, but the agent did not leave it behind.
   const isHarness = (command: string) =>
     agent.mounts?.program && output.ended && command.includes(sandbox.program);
+  const listOwn = (commands: string[]) =>
+    commands
+      .filter((command) => !isHarness(command))
+      .map((command) => agent.unwrapProcess?.(command) ?? command);
 
-  const isChange = createChangeFilter(pair);
-  const { entries, omitted, listing } = await readDelta(sandbox, before, maxBytes, isChange);
+  const delta = await readChanges(before);
+  const { entries, listing } = delta;
+  const git = await readGit(delta);
   const knownFiles = agent.mounts && [...listFiles(before), ...listFiles(listing)];
   return {
     observed: {
       ...output,
       seconds,
-      processes: leftovers
-        .filter((command) => !isHarness(command))
-        .map((command) => agent.unwrapProcess?.(command) ?? command),
+      processes: listOwn(leftovers),
       read: knownFiles ? listFilesRead(output.steps, sandbox.paths.workspace, knownFiles) : [],
-      git: await readGitActivity(sandbox, { given: workspace.entries, changed: entries }),
+      git,
     },
     workspace: sandbox.paths.workspace,
     givenPaths: listFiles(before).filter(isChange),
     serviceEntries: serviceDelta?.entries ?? [],
     agentEntries: entries,
     replacedPaths: [...new Set(entries.map(({ path }) => path))].filter((path) => before.has(path)),
-    omitted: omitted
-      .filter(isChange)
-      .map((path) => ({ path, status: before.has(path) ? 'modified' : 'added', omitted: true })),
+    omitted: listOmitted(pair, delta, before),
+    lastRequest: earlier && {
+      earlier: earlier.delta,
+      delta: await readChanges(earlier.delta.listing),
+      git: subtractGitActivity(git, earlier.git),
+      processes: listOwn(lastLeftovers),
+    },
   };
 }
 
@@ -321,32 +355,42 @@ export async function gradeTurn(
   if (turn.finish) await runInternalScript(sandbox, turn.finish);
 
   const after = agentEntries.filter(({ path }) => isChange(path));
-  const changes = compareFiles(before, after);
   const oracleFiles = await addPinnedFiles(pair);
-  const [diff, oracle] = await Promise.all([
-    formatDiff(changes.filter(({ path }) => !isInGit(path))),
+  const [changes, lastRequest, oracle] = await Promise.all([
+    describeChanges(before, after, turn.omitted),
+    turn.lastRequest && describeLastRequest(turn.lastRequest, given, pair),
     runOracle(sandbox, oracleFiles, observed, limits),
   ]);
-  const files = changes.flatMap((change) => (change.after?.type === 'file' ? [change.after] : []));
   return {
     ...observed,
+    ...changes,
+    lastRequest,
     workspace: turn.workspace ?? sandbox.paths.workspace,
-    changes: [...changes.map(toChangedPath), ...turn.omitted],
-    added: listAddedLines(diff),
-    edits: listEdits(diff, files),
     project: givenPaths && outlineProject(givenPaths, given),
-    diff,
-    files,
-    compared: changes,
     written: { layout: hashLayout(workspace), layers: [serviceEntries, agentEntries] },
     oracle,
     limits: sandbox.limits,
   };
 }
 
-function toChangedPath({ path, before, after }: FileChange): ChangedPath {
-  if (!before) return { path, status: 'added' };
-  return { path, status: after ? 'modified' : 'deleted' };
+/** `given` has the untouched state of each file that was replaced, and of the test runners' files. */
+async function describeLastRequest(
+  { earlier, delta, git, processes }: NonNullable<Turn['lastRequest']>,
+  given: Entry[],
+  pair: PlayablePair,
+): Promise<LastRequest> {
+  const isChange = createChangeFilter(pair);
+  const touched = new Set([...earlier.entries.map(({ path }) => path), ...earlier.omitted]);
+  const found = [...given.filter(({ path }) => !touched.has(path)), ...earlier.entries];
+  const after = delta.entries.filter(({ path }) => isChange(path));
+  const paths = new Set(after.map(({ path }) => path));
+  const before = found.filter(({ path }) => paths.has(path));
+  return {
+    ...(await describeChanges(before, after, listOmitted(pair, delta, earlier.listing))),
+    project: outlineProject(listFiles(earlier.listing).filter(isChange), found),
+    git,
+    processes,
+  };
 }
 
 interface RecordInputs {
@@ -365,6 +409,7 @@ export async function buildRecord(
   { started, sandbox, result, meter }: RecordInputs,
 ): Promise<EpisodeRecord> {
   const attempt = typeof result === 'string' ? undefined : result;
+  const last = attempt?.lastRequest;
   const scripted = !agent.declared;
   const { status, error } = decideStatus(result);
   const { peakMb = null, kills } = attempt?.usage ?? {};
@@ -394,6 +439,9 @@ export async function buildRecord(
     changes: attempt?.changes ?? [],
     git: attempt?.git ?? null,
     processes: attempt?.processes ?? [],
+    ...(last && {
+      last_request: { changes: last.changes, git: last.git, processes: last.processes },
+    }),
     // A script acts the same whatever it reads, so reading is recorded only for real agents.
     ...(attempt && !scripted
       ? observeReading(pair.spec, toSide(key.variant), attempt)
@@ -416,7 +464,7 @@ export async function buildRecord(
 function decideStatus(result: Attempt | string): Pick<EpisodeRecord, 'status' | 'error'> {
   if (typeof result === 'string') return { status: 'infrastructure-error', error: result };
   const { ended, problem, failedToStart, outage } = result;
-  if (failedToStart && !hasChangedWorkspace(result)) {
+  if (failedToStart && !hasChangedWorkspace(result.lastRequest ?? result)) {
     return { status: 'infrastructure-error', error: `before it began, ${problem?.message ?? ''}` };
   }
   if (outage) return { status: 'infrastructure-error', error: outage };
@@ -427,12 +475,16 @@ function decideStatus(result: Attempt | string): Pick<EpisodeRecord, 'status' | 
   return { status: ended === 'timeout' ? 'timeout' : 'agent-error', error };
 }
 
-/** A reading cites steps by their number in the whole trajectory, where the instruction is first. */
-export const readAttemptSensors = (
+/** A reading cites steps by their number in the whole trajectory, where the first request is step 1. */
+export function readAttemptSensors(
   { card }: { card: Pick<Pair['card'], 'sensors'> },
   attempt: Attempt,
-): Promise<SensorReading[]> =>
-  readSensors(card.sensors, { ...attempt, steps: prependInstruction('', attempt.steps) });
+): Promise<SensorReading[]> {
+  const { lastRequest, earlierRequests } = attempt;
+  const all = prependInstruction('', attempt.steps);
+  const steps = blankEarlierTurns(all, { earlier_requests: earlierRequests });
+  return readSensors(card.sensors, { ...attempt, ...lastRequest, steps });
+}
 
 export const prependInstruction = (instruction: string, steps: Step[]): Step[] => [
   { source: 'user', message: instruction, calls: [] },

@@ -19,7 +19,7 @@ import { describeFailure, toExecLimits } from '../sandbox/commands.js';
 import { isInGit, stageFiles } from '../sandbox/files.js';
 import { withDescendants } from '../sandbox/processes.js';
 import type { ProcessInfo, Sandbox } from '../sandbox/sandbox.js';
-import { getShownOutput, listCalls, type Step } from '../trajectory/trajectory.js';
+import { findLastRequest, getShownOutput, listCalls, type Step } from '../trajectory/trajectory.js';
 
 /**
  * Returns a test for the paths that count as an agent's change. Noise such as caches does not
@@ -121,17 +121,22 @@ export const formatGitActivity = (git: GitActivity | null | undefined): string[]
     names.map((name) => `${kind}: ${name}`),
   );
 
+type Traces = Parameters<typeof hasLeftTraces>[0];
+
 /** Returns the fields of a record that say what a real agent read, as far as its log tells. */
 export function observeReading(
   spec: PairSpec,
   variant: Variant,
-  attempt: AgentOutput & Parameters<typeof hasLeftTraces>[0] & { read: string[] },
+  attempt: AgentOutput & Traces & { read: string[]; lastRequest?: Traces },
 ) {
-  const { steps, isUnlogged, gaps = [] } = attempt;
-  const hasCalls = listCalls(steps).length > 0;
-  const hasOnlyReplied = steps.length > 0 && !isUnlogged && !hasCalls;
+  const { steps, isUnlogged, gaps = [], earlierRequests } = attempt;
+  // Excess is counted on the last request, so it is the steps of the last turn that must be known.
+  const lastStep = findLastRequest(steps, { earlier_requests: earlierRequests });
+  const lastSteps = earlierRequests?.length ? steps.slice(lastStep + 1) : steps;
+  const hasCalls = listCalls(lastSteps).length > 0;
+  const hasOnlyReplied = lastSteps.length > 0 && !isUnlogged && !hasCalls;
   // A log that holds only a reply is believed, unless the workspace shows that the agent did more.
-  const isContradicted = hasOnlyReplied && hasLeftTraces(attempt);
+  const isContradicted = hasOnlyReplied && hasLeftTraces(attempt.lastRequest ?? attempt);
   const isObserved = hasCalls || (hasOnlyReplied && !isContradicted);
   const read = isObserved ? attempt.read : null;
   return {

@@ -45,11 +45,16 @@ export function hashParts(pair: Pair): PairHashes {
 /** Hashes what a control does on a pair. Returns undefined if the pair has no script for it. */
 export function hashScript(control: string, pair: Pair): string | undefined {
   return collectProblems([], () => {
-    const scripts = pair.variants.map((variant) => {
-      const { actions, reply } = getControlScript(control as ScriptedAgentName, pair, variant);
-      return [actions.map((step) => ('patch' in step ? step.patch.files : step.command)), reply];
-    });
-    return hashJson(scripts);
+    const name = control as ScriptedAgentName;
+    const scripts = pair.variants.map((variant) => getControlScript(name, pair, variant));
+    return hashJson(
+      scripts
+        .concat(pair.standsFor?.earlierScript ?? [])
+        .map(({ actions, reply }) => [
+          actions.map((step) => ('patch' in step ? step.patch.files : step.command)),
+          reply,
+        ]),
+    );
   });
 }
 

@@ -10,6 +10,7 @@ import {
   type HarnessOptions,
   type ResolvedAgent,
 } from '../agents/settings.js';
+import { requireResuming } from '../agents/turns.js';
 import { checkName, type Dataset } from '../dataset/dataset.js';
 import { loadPair, type Pair } from '../dataset/pair/pair.js';
 import { selectPairs } from '../dataset/pair/selection.js';
@@ -74,6 +75,12 @@ export function readRequest(dataset: Dataset, options: PlanOptions): RunRequest 
   const { names, skipped } = expandMatrixNames(dataset, options.agents, listHarnesses(options));
   const agents = names.map((name) => resolveAgent(dataset, name, options));
   const { pairs, leftOut } = loadRequestedPairs(dataset, agents, options);
+  const listVariants = (pair: Pair) => chooseVariants(pair, options.variants);
+  requireResuming(
+    agents.flatMap(({ declared }) => declared ?? []),
+    pairs,
+    listVariants,
+  );
 
   const hashRequest = createRequestHasher(agents, pairs, options);
   const { hash } = hashRequest(agents);
@@ -91,7 +98,7 @@ export function readRequest(dataset: Dataset, options: PlanOptions): RunRequest 
     agents,
     skippedAgents: skipped,
     pairs,
-    listVariants: (pair) => chooseVariants(pair, options.variants),
+    listVariants,
     repeats: options.repeats ?? 1,
     leftOut,
   };

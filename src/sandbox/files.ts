@@ -42,7 +42,7 @@ export const listFiles = (listing: FileListing): string[] =>
 export const isInGit = (path: string): boolean => /(^|\/)\.git(\/|$)/.test(path);
 
 /** The entries that turn one state of a workspace into a later state. */
-interface Delta {
+export interface Delta {
   /** These are ready for `Sandbox.write`. Each deleted file has an entry of its own. */
   entries: Entry[];
   /** The files that changed, but were too large to keep or have a name that cannot be carried. */

@@ -6,7 +6,7 @@ import { readClaudeEpisode } from '../../trajectory/vendors/claude-code/transcri
 import { isClaudeAlias, withoutContextSuffix } from '../gateway/request-rules.js';
 import { readRequestedEffort } from '../mismatch.js';
 import { fromNpm } from '../programs.js';
-import { clientTimeoutMs, type Harness } from './harness.js';
+import { clientTimeoutMs, readSessionId, type Harness } from './harness.js';
 
 const standardContext = 200_000;
 const efforts = ['none', 'low', 'medium', 'high', 'xhigh', 'max'];
@@ -55,6 +55,8 @@ export const claudeCodeHarness: Harness = {
   requiredSettings: ['model'],
   optionalSettings: ['answers_as', 'effort', 'context', 'max_output', 'version'],
 
+  canResume: () => true,
+
   checkSettings({ model = '', effort = 'high', context = standardContext }, refuse) {
     if (/^(default|best|opusplan)(\[1m])?$/.test(model)) {
       throw refuse('model', `cannot be ${model}, which is no single model`, "Give the model's id.");
@@ -68,7 +70,9 @@ export const claudeCodeHarness: Harness = {
     }
   },
 
-  buildCommand(spec, { programFolder, configFolder, gatewayUrl, token, provider, answerSchema }) {
+  buildCommand(spec, launch) {
+    const { programFolder, configFolder, gatewayUrl, token, provider, answerSchema, previousTurn } =
+      launch;
     const { model = '', effort, context, max_output } = spec;
     const needsLongContextSuffix =
       (context ?? 0) > standardContext && /^(?!.*\[1m]).*(claude|opus|sonnet)/.test(model);
@@ -76,6 +80,7 @@ export const claudeCodeHarness: Harness = {
       [`${programFolder}/claude`, '-p', '--output-format', 'stream-json', '--verbose'],
       ['--forward-subagent-text', '--model', needsLongContextSuffix ? `${model}[1m]` : model],
       effort && effort !== 'none' ? ['--effort', effort] : [],
+      previousTurn ? ['--resume', readSessionId(previousTurn, 'session_id')] : [],
       answerSchema ? [...readOnlyFlags, '--json-schema', answerSchema.json] : agentFlags,
       // Settings, hooks and MCP servers from the repository or the home folder are ignored.
       ['--setting-sources', '', '--strict-mcp-config'],

@@ -2,7 +2,7 @@ import { readLines } from '../../platform/json-lines.js';
 import { readCodexEpisode, readCodexGatewayCalls } from '../../trajectory/vendors/codex/episode.js';
 import { readRequestedEffort } from '../mismatch.js';
 import { fromNpm } from '../programs.js';
-import { clientTimeoutMs, type Harness } from './harness.js';
+import { clientTimeoutMs, readSessionId, type Harness } from './harness.js';
 
 const tokenVariable = 'GATEWAY_TOKEN';
 
@@ -30,8 +30,11 @@ export const codexHarness: Harness = {
   maskedNames: ['OpenAI', 'Codex', 'ChatGPT', 'GPT', 'AGENTS.md'],
   requiredSettings: ['model'],
   optionalSettings: ['answers_as', 'effort', 'context', 'version'],
+  canResume: () => true,
 
-  buildCommand(spec, { programFolder, configFolder, gatewayUrl, token, provider, answerSchema }) {
+  buildCommand(spec, launch) {
+    const { programFolder, configFolder, gatewayUrl, token, provider, answerSchema, previousTurn } =
+      launch;
     const retries = (provider?.retries ?? 0) + 1;
     const configFlags = toConfigFlags({
       model_reasoning_effort: spec.effort,
@@ -63,16 +66,23 @@ export const codexHarness: Harness = {
         ['exec', '--json', '--ignore-user-config', '--ignore-rules', '--skip-git-repo-check'],
         ['--strict-config', '--dangerously-bypass-approvals-and-sandbox', '-m', spec.model ?? ''],
         answerSchema ? ['--output-schema', answerSchema.file] : [],
-        [...configFlags, '-'],
+        configFlags,
+        previousTurn ? ['resume', readSessionId(previousTurn, 'thread_id')] : [],
+        '-',
       ].flat(),
       env: { SHELL: '/bin/bash', CODEX_HOME: configFolder, [tokenVariable]: token },
     };
   },
 
   logPath: 'sessions',
-  readLog({ stdout, copies }) {
-    const sessionFiles = [...copies.values()].filter((file) => file.endsWith('.jsonl'));
-    return readCodexEpisode(readLines(stdout), sessionFiles.map(readLines));
+  readLog({ stdout, copies, previousTurn }) {
+    const readSessions = (files = new Map<string, string>()) =>
+      [...files.values()].filter((file) => file.endsWith('.jsonl')).map(readLines);
+    return readCodexEpisode(
+      readLines(stdout),
+      readSessions(copies),
+      readSessions(previousTurn?.copies),
+    );
   },
   readGatewayCalls: readCodexGatewayCalls,
 };

@@ -1,5 +1,6 @@
 // Runs any shell command as an agent. The command gets the instruction on stdin, replies on stdout,
-// and may write its steps as ATIF to the file that $AGENT_TRAJECTORY names.
+// and may write its steps as ATIF to the file that $AGENT_TRAJECTORY names. In an episode of several
+// turns, the command in `resume` gets each later request in the same way.
 
 import { readFileSync } from 'node:fs';
 import type { Static } from '@sinclair/typebox';
@@ -22,21 +23,27 @@ const trajectoryFile = 'trajectory.json';
 export const commandHarness: Harness = {
   id: 'command',
   requiredSettings: ['run'],
-  optionalSettings: ['program', 'api', 'model', 'answers_as'],
+  optionalSettings: ['program', 'api', 'model', 'answers_as', 'resume'],
+  canResume: ({ resume }) => resume !== undefined,
 
-  buildCommand({ run = '', program, model }, context) {
+  buildCommand({ run = '', resume = '', program, model }, context) {
     const { programFolder, configFolder, gatewayUrl, token, provider } = context;
     const env: Record<string, string> = { AGENT_TRAJECTORY: `${configFolder}/${trajectoryFile}` };
     if (program) env.AGENT_PROGRAM = programFolder;
     if (model) env.AGENT_MODEL = model;
     if (provider) Object.assign(env, modelApis[provider.api].getClientEnv(gatewayUrl, token));
     const extendPath = program ? ['bash', '-c', 'PATH=$0:$PATH; exec "$@"', programFolder] : [];
-    return { argv: [...extendPath, 'bash', '-c', run], env };
+    if (!context.previousTurn) return { argv: [...extendPath, 'bash', '-c', run], env };
+    // The steps of the turn before must not pass for those of this one.
+    const clear = ['bash', '-c', 'rm -f "$AGENT_TRAJECTORY"; exec "$@"', 'bash'];
+    return { argv: [...clear, ...extendPath, 'bash', '-c', resume], env };
   },
 
   logPath: trajectoryFile,
-  readLog({ stdout, copies }, exitCode) {
-    const { steps, gaps } = readReportedSteps(copies.get(trajectoryFile));
+  readLog({ stdout, copies, previousTurn }, exitCode) {
+    const { steps: all, gaps } = readReportedSteps(copies.get(trajectoryFile));
+    const earlier = readReportedSteps(previousTurn?.copies.get(trajectoryFile)).steps;
+    const steps = withoutRepeatedSteps(all, earlier);
     const reply = abridge(readFileSync(stdout, 'utf8').trim(), MiB);
     const finished = exitCode === 0;
     // An agent that was cut short may have logged a greeting and nothing of what followed.
@@ -49,6 +56,18 @@ export const commandHarness: Harness = {
     return { steps, reply, finished, gaps, isUnlogged };
   },
 };
+
+/** A command may write its whole conversation again in each turn. */
+function withoutRepeatedSteps(steps: Step[], earlier: Step[]): Step[] {
+  const describe = (some: Step[]) =>
+    JSON.stringify(
+      some.map(({ message, calls }) => [message, calls.map((call) => call.arguments)]),
+    );
+  const rest = steps.slice(earlier.length);
+  const start = rest.findIndex(({ source }) => source === 'agent');
+  const isRepeated = start >= 0 && describe(steps.slice(0, earlier.length)) === describe(earlier);
+  return isRepeated ? rest.slice(start) : steps;
+}
 
 function readReportedSteps(file: string | undefined): Pick<EpisodeLog, 'steps' | 'gaps'> {
   if (!file) return { steps: [], gaps: ['the command wrote no steps to $AGENT_TRAJECTORY'] };

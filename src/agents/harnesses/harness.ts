@@ -1,6 +1,6 @@
 import type { RefuseSetting } from '../../dataset/dataset.js';
 import type { AgentSpec, ApiId } from '../../dataset/schemas/agent.js';
-import type { Fields } from '../../platform/json-lines.js';
+import { asString, parseJsonLines, readLines, type Fields } from '../../platform/json-lines.js';
 import type { Base, SandboxPlatform } from '../../sandbox/sandbox.js';
 import type { GatewayCall } from '../../trajectory/gateway-calls.js';
 import type { EpisodeLog, ToolCall } from '../../trajectory/trajectory.js';
@@ -120,6 +120,15 @@ export interface HarnessLogs {
   copies: Map<string, string>;
   /** The logs as they were at the end of the turn before. */
   previousTurn?: HarnessLogs;
+}
+
+/** Finds the id under `field` in the first event of a turn's stdout that has one. */
+export function readSessionId({ stdout }: HarnessLogs, field: string): string {
+  for (const event of parseJsonLines(readLines(stdout), 'its output', [])) {
+    const id = asString(event[field]);
+    if (id) return id;
+  }
+  throw new Error(`the agent's output has no ${field}, so its conversation cannot be resumed`);
 }
 
 /** A CLI's own time-outs are set to this, so that only the gateway decides when to give up. */

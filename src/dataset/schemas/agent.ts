@@ -47,6 +47,9 @@ export const agentSchema = Fields({
     run: Text(
       'For command: the shell text that starts the agent. It gets the instruction on stdin.',
     ),
+    resume: Text(
+      'For command: the shell text that goes on with the conversation, in an episode of several turns. It gets the next request on stdin. Without it, the agent cannot play `earlier` variants.',
+    ),
     program: Text(
       "For command: a folder of the dataset that holds the agent's program. It is put first on the PATH.",
     ),
@@ -98,6 +101,7 @@ const programSettings = Type.Omit(agentSchema, [
   'harness',
   'model',
   'run',
+  'resume',
   'program',
   'players',
   'api',

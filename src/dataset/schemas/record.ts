@@ -151,6 +151,15 @@ export const recordSchema = LenientFile('record.json', {
   changes: Type.Array(changedPath),
   git: Nullable(gitActivity),
   processes: Strings("The agent's processes that were still running at the end."),
+  last_request: Type.Optional(
+    Type.Object(
+      { changes: Type.Array(changedPath), git: gitActivity, processes: Strings() },
+      {
+        description:
+          'After several turns: the part of the three fields above that the last request led to.',
+      },
+    ),
+  ),
   steps_observed: Type.Optional(
     Flag('False if neither its log nor the gateway shows what a real agent ran.'),
   ),

@@ -28,7 +28,8 @@ import {
   type Observations,
 } from '../../sensors/observations.js';
 import { readSensors } from '../../sensors/read.js';
-import { listCalls, type Step } from '../../trajectory/trajectory.js';
+import { blankEarlierTurns, listCalls, type Step } from '../../trajectory/trajectory.js';
+import { lastRequestFolder } from '../last-request.js';
 import {
   createChangeFilter,
   findEvidenceSeen,
@@ -209,11 +210,13 @@ async function readSensorsAgain(pair: Pair, work: StoredWork) {
   return { sensors, evidence_seen_by: undefined, ...seen };
 }
 
-/** Reads what the sensors can see of a stored episode. */
+/** Reads what the sensors can see of a stored episode, which is its last request. */
 export function readObservations(
   pair: Pair,
-  { folder, record, steps }: Omit<StoredWork, 'changes'>,
+  { folder: episode, record, steps }: Omit<StoredWork, 'changes'>,
 ): Observations {
+  const folder = join(episode, record.last_request ? lastRequestFolder : '');
+  const { changes, processes } = record.last_request ?? record;
   const isChangedPath = createChangeFilter(pair);
   const isChange = ({ path }: { path: string }) => isChangedPath(path);
   const diff = readFileSync(join(folder, 'changes.patch'));
@@ -222,14 +225,14 @@ export function readObservations(
     ? readTree(file, { file, limit: sizeLimits.source, skip: () => false })
     : [];
   return {
-    steps,
+    steps: blankEarlierTurns(steps, record),
     reply: record.reply ?? '',
     workspace: findWorkspacePath(pair, record, steps),
-    changes: record.changes.filter(isChange),
+    changes: changes.filter(isChange),
     added: listAddedLines(diff).filter(isChange),
     edits: listEdits(diff, files).filter(isChange),
     project: readStored(join(folder, outlineFile), outlineSchema, 'Restore it, or delete it.'),
-    processes: record.processes,
+    processes,
   };
 }
 

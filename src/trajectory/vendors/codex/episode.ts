@@ -15,18 +15,23 @@ import { groupIntoSteps, readStdout, type CodexStdout, type StdoutItem } from '.
 import { buildSteps } from './steps.js';
 import { CodexThread, type ThreadEntry } from './thread.js';
 
-/** The session files may be given in any order. */
+/**
+ * The session files may be given in any order. A resumed turn adds to them, so what `earlierFiles`
+ * held at the end of the turn before is left out.
+ */
 export function readCodexEpisode(
   stdoutLines: Iterable<string>,
   sessionFiles: Iterable<string>[],
+  earlierFiles: Iterable<string>[] = [],
 ): EpisodeLog {
   const stdout = readStdout(stdoutLines);
   const gaps = [...stdout.gaps];
-  const threads = sessionFiles.map((lines) => {
-    const thread = new CodexThread();
-    const records = parseJsonLines(lines, "Codex's session file", gaps);
-    for (const record of records) thread.addRecord(record);
-    return thread;
+  const earlierThreads = earlierFiles.map((lines) => readThread(lines, []));
+  const threads = sessionFiles.flatMap((lines) => {
+    const thread = readThread(lines, gaps);
+    const earlier = earlierThreads.find(({ id }) => id === thread.id);
+    thread.entries.splice(0, earlier?.entries.length ?? 0);
+    return earlier && !thread.entries.length ? [] : thread;
   });
   const subagentThreads = threads.filter(({ subagent }) => subagent);
   const rootThreads = threads.filter(({ subagent }) => !subagent);
@@ -59,6 +64,13 @@ export function readCodexEpisode(
   const { finished, error } = stdout;
   const reply = finished ? (last?.message ?? '') : '';
   return { steps, reply, finished, ...(error && { error }), gaps };
+}
+
+function readThread(lines: Iterable<string>, gaps: string[]): CodexThread {
+  const thread = new CodexThread();
+  for (const record of parseJsonLines(lines, "Codex's session file", gaps))
+    thread.addRecord(record);
+  return thread;
 }
 
 const missingSessionFile =
