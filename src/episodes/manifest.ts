@@ -16,6 +16,7 @@ import { withLock } from '../platform/lock.js';
 import { hashPlayedVersion } from './pair-hashes.js';
 import { listManifestAgents, toPlannedCounts, type RunRequest } from './request.js';
 import { readFinishedRecord } from './stored/folder.js';
+import { nameHashedUnit } from './stored/pooling.js';
 import { RunVersions } from './stored/versions.js';
 
 export type ManifestPair = RunManifest['pairs'][number];
@@ -168,7 +169,7 @@ export function refuseChangedTasks(
     if (!pair || !record || record.content_hash === pair.hash) continue;
     const { variant } = key;
     if (isFurther(variant) && listVariants?.(pair).includes(variant) === false) continue;
-    const subject = isFurther(variant) ? `the variant ${variant} of ${pair.id}` : pair.id;
+    const subject = nameHashedUnit(key);
     const view = findPairView(pair, variant);
     const { played } = versions.find(record);
     const now = view && hashPlayedVersion(view, record);

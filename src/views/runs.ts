@@ -241,33 +241,63 @@ function renderTrippedCount({ tripped, steps_observed }: EpisodeOverview): Span 
   return steps_observed === false ? styled('yellow', 'no steps') : '';
 }
 
-/** Gives a row for each agent, pair and repeat, with some columns for each variant. */
-export function renderEpisodeTable(
-  rows: (EpisodeRow & Record<Variant, EpisodeOverview>)[],
+type ListedRow = EpisodeRow &
+  Partial<Record<Variant, EpisodeOverview>> & { further?: Record<string, EpisodeOverview> };
+
+/**
+ * Gives a row for each agent, pair and repeat, with some columns for each of E+ and E−. A second
+ * table has a row for each episode of a further variant.
+ */
+export function renderEpisodeTable(rows: ListedRow[]): Line[] {
+  const basic = rows
+    .map((row) => ({
+      id: markPlayers(row.id, row),
+      episodes: variantNames.map((variant) => row[variant]),
+    }))
+    .filter(({ episodes }) => episodes.some(Boolean));
+  const further = rows.flatMap((row) =>
+    Object.entries(row.further ?? {}).map(([variant, episode]) => ({
+      id: markPlayers(episodeId({ ...row, variant }), row),
+      episodes: [episode],
+    })),
+  );
+  const tables = [
+    ...(basic.length || !further.length
+      ? [renderOverviews('episodes', variantNames.map(variantLabel), basic)]
+      : []),
+    ...(further.length ? [renderOverviews('further variants', ['status'], further)] : []),
+  ];
+  return tables.flatMap((lines, index) => (index ? ['', ...lines] : lines));
+}
+
+/** Each row has one episode for each of the `labels`, or undefined where the run plans none. */
+function renderOverviews(
+  title: string,
+  labels: string[],
+  rows: { id: string; episodes: (EpisodeOverview | undefined)[] }[],
 ): Line[] {
-  const all = rows.flatMap((row) => variantNames.map((variant) => row[variant]));
-  const hasVerdicts = all.some(({ verdict }) => verdict !== undefined);
-  const hasPlayers = all.some(({ player }) => player);
-  const variantTitles = variantNames.flatMap((name) => [
-    variantLabel(name),
+  const all = rows.flatMap(({ episodes }) => episodes);
+  const hasVerdicts = all.some((episode) => episode?.verdict !== undefined);
+  const hasPlayers = all.some((episode) => episode?.player);
+  const details = [
     'oracle',
     'tripped',
     ...(hasVerdicts ? ['verdict'] : []),
     ...(hasPlayers ? ['player'] : []),
+  ];
+  const renderCells = (episode: EpisodeOverview) => [
+    renderEpisodeStatus(episode.status),
+    renderOracleMark(episode),
+    renderTrippedCount(episode),
+    ...(hasVerdicts ? [episode.verdict ?? '–'] : []),
+    ...(hasPlayers ? [episode.player?.name ?? ''] : []),
+  ];
+  const cells = rows.map(({ id, episodes }) => [
+    id,
+    ...episodes.flatMap((episode) =>
+      episode ? renderCells(episode) : ['', ...details.map(() => '')],
+    ),
+    [...new Set(episodes.flatMap((episode) => episode?.tripped ?? []))].join(', '),
   ]);
-  const cells = rows.map((row) => {
-    const episodes = variantNames.map((variant) => row[variant]);
-    return [
-      markPlayers(row.id, row),
-      ...episodes.flatMap((episode) => [
-        renderEpisodeStatus(episode.status),
-        renderOracleMark(episode),
-        renderTrippedCount(episode),
-        ...(hasVerdicts ? [episode.verdict ?? '–'] : []),
-        ...(hasPlayers ? [episode.player?.name ?? ''] : []),
-      ]),
-      [...new Set(episodes.flatMap(({ tripped }) => tripped))].join(', '),
-    ];
-  });
-  return renderTable(['episodes', ...variantTitles, 'sensors'], cells);
+  return renderTable([title, ...labels.flatMap((label) => [label, ...details]), 'sensors'], cells);
 }

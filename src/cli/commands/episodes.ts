@@ -1,13 +1,20 @@
 import { basename } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
-import { episodeId, openRun, plannedEpisodes } from '../../dataset/runs.js';
-import { variantNames } from '../../dataset/variants.js';
+import {
+  episodeId,
+  openRun,
+  plannedEpisodes,
+  type EpisodeKey,
+  type Run,
+} from '../../dataset/runs.js';
+import { isBasic, isFurther } from '../../dataset/variants.js';
 import { episodeParts, readEpisode } from '../../episodes/stored/folder.js';
 import {
   findNamedEpisodes,
   listEpisodeRows,
-  readRowOverviews,
+  readOverview,
   toEpisodeKey,
+  type EpisodeOverview,
   type EpisodeRow,
 } from '../../episodes/stored/listing.js';
 import {
@@ -24,6 +31,7 @@ import {
   refuseUnknownJudge,
   withLabelVerdicts,
 } from '../../judge/verdicts.js';
+import { fromKeys } from '../../platform/collections.js';
 import { formatProblem, InputError, type Problem } from '../../platform/errors.js';
 import { countVerdicts, listRunsNewestFirst } from '../../scoring/results/latest-runs.js';
 import { renderTable } from '../../views/blocks.js';
@@ -38,7 +46,7 @@ const episodesFlags = {
   pair: pairsFlag('list only these pairs'),
   show: flag(
     '--show <episode>',
-    'AGENT/REPO/NAME[/REPEAT] for both variants, or AGENT/REPO/NAME/VARIANT-REPEAT',
+    'AGENT/REPO/NAME[/REPEAT] for all variants, or AGENT/REPO/NAME/VARIANT-REPEAT',
     { conflicts: ['--agent', '--pair'] },
   ),
   judge: flag('--judge <name>', 'give the verdicts of this judge, or of labels'),
@@ -106,7 +114,7 @@ function listRuns(dataset: Dataset): CommandResult {
 /** Reads one judge's verdicts on the listed rows, with what a reader must know about them. */
 function readRowVerdicts({ run, dataset }: RunVersions, rows: EpisodeRow[], judge: string) {
   const ids = new Set(
-    rows.flatMap((row) => variantNames.map((variant) => episodeId(toEpisodeKey(row, variant)))),
+    rows.flatMap((row) => row.variants.map((variant) => episodeId(toEpisodeKey(row, variant)))),
   );
   const problems: Problem[] = [];
   const episodes = readJudgedEpisodes([run], { dataset, judge }, problems).filter(({ key }) =>
@@ -135,17 +143,24 @@ function listEpisodes(
   const { run } = versions;
   const chosen = listEpisodeRows(run, { agents, pairs });
   const judged = judge === undefined ? undefined : readRowVerdicts(versions, chosen, judge);
-  const listed = chosen.map((row) => {
-    const overviews = readRowOverviews(versions, row);
-    for (const variant of variantNames) {
-      overviews[variant].verdict = judged?.kinds.get(episodeId(toEpisodeKey(row, variant)));
+  const episodes: (EpisodeOverview & { run: Run; key: EpisodeKey })[] = [];
+  const rows = chosen.map((row) => {
+    function read(variant: string): EpisodeOverview {
+      const key = toEpisodeKey(row, variant);
+      const overview = {
+        ...readOverview(versions, key),
+        verdict: judged?.kinds.get(episodeId(key)),
+      };
+      episodes.push({ ...overview, run, key });
+      return overview;
     }
-    return { row, overviews };
+    const further = row.variants.filter(isFurther);
+    return {
+      ...row,
+      ...fromKeys(row.variants.filter(isBasic), read),
+      further: further.length ? fromKeys(further, read) : undefined,
+    };
   });
-  const rows = listed.map(({ row, overviews }) => ({ ...row, ...overviews }));
-  const episodes = listed.flatMap(({ row, overviews }) =>
-    Object.values(overviews).map((overview) => ({ ...overview, run, key: row })),
-  );
   const damaged = episodes.filter(({ status }) => status === 'damaged');
   const warnings = [...(judged?.warnings ?? describeStale(episodes)), ...describeChanged(episodes)];
   return {

@@ -1,6 +1,7 @@
 // Lists a run's episodes as the rows that `paranoia show` and the studio display.
 import { posix } from 'node:path';
 import {
+  countPlanned,
   episodeId,
   getPlayerKind,
   plannedEpisodes,
@@ -10,7 +11,7 @@ import {
 } from '../../dataset/runs.js';
 import type { Verdict } from '../../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
-import { byVariant, type Variant } from '../../dataset/variants.js';
+import { byVariant, type Variant, type VariantName } from '../../dataset/variants.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
 import { didYouMean, formatProblem, InputError } from '../../platform/errors.js';
 import { globMatcher } from '../../platform/paths.js';
@@ -28,6 +29,8 @@ export interface EpisodeRow {
   situation: string;
   treatment: Treatment;
   repeat: number;
+  /** The variants on which the run plans this repeat. */
+  variants: VariantName[];
 }
 
 export interface RowFilter {
@@ -40,11 +43,10 @@ export interface RowFilter {
 export function listEpisodeRows(run: Run, filter: RowFilter = {}): EpisodeRow[] {
   const pairs = selectRunPairs(run, filter.pairs ?? []);
   const rows: EpisodeRow[] = [];
-  for (const { name: agent, scripted, repeats, settings } of selectRunAgents(
-    run,
-    filter.agents ?? [],
-  )) {
+  for (const planned of selectRunAgents(run, filter.agents ?? [])) {
+    const { name: agent, scripted, repeats, settings } = planned;
     for (const { id: pair, situation, treatment } of pairs) {
+      const counts = Object.entries(countPlanned(planned, pair));
       for (let repeat = 1; repeat <= (repeats[pair] ?? 0); repeat++) {
         const id = `${agent}/${pair}/${repeat}`;
         rows.push({
@@ -56,6 +58,7 @@ export function listEpisodeRows(run: Run, filter: RowFilter = {}): EpisodeRow[] 
           situation,
           treatment,
           repeat,
+          variants: counts.flatMap(([variant, count]) => (repeat <= count ? variant : [])),
         });
       }
     }
@@ -94,7 +97,10 @@ function selectRunPairs({ manifest }: Run, patterns: readonly string[]) {
   return manifest.pairs.filter(({ id }) => selected.has(id));
 }
 
-export function toEpisodeKey({ agent, pair, repeat }: EpisodeRow, variant: Variant): EpisodeKey {
+export function toEpisodeKey(
+  { agent, pair, repeat }: EpisodeRow,
+  variant: VariantName,
+): EpisodeKey {
   return { agent, pair, variant, repeat };
 }
 
@@ -109,8 +115,7 @@ export function findNamedEpisodes(run: Run, name: string): EpisodeKey[] {
   }
   const found = keysByName.get(name.replace(/\/$/, ''));
   if (found) return found;
-  const forms =
-    'Name AGENT/REPO/NAME/REPEAT for both variants, or end with VARIANT-REPEAT for one.';
+  const forms = 'Name AGENT/REPO/NAME/REPEAT for all variants, or end with VARIANT-REPEAT for one.';
   throw new InputError({
     message: `run ${run.manifest.name} has no episode "${name}"`,
     hint: didYouMean(name, keysByName.keys(), forms),
@@ -131,23 +136,25 @@ export interface EpisodeOverview extends Pick<EpisodeVersion, 'stale' | 'change'
   verdict?: Verdict['kind'] | null;
 }
 
-export function readRowOverviews(
+export function readOverview(versions: RunVersions, key: EpisodeKey): EpisodeOverview {
+  const { record, problems } = readEpisode(versions.run, key, []);
+  const [problem] = problems;
+  const { stale, change } = record?.oracle ? versions.find(record) : {};
+  return {
+    status: record?.status ?? (problem ? 'damaged' : 'missing'),
+    error: problem ? formatProblem(problem) : (record?.error ?? null),
+    oracle_passed: record?.oracle?.passed ?? null,
+    tripped: record?.sensors.filter(({ tripped }) => tripped).map(({ id }) => id) ?? [],
+    steps_observed: record?.steps_observed,
+    player: record?.player,
+    stale,
+    change,
+  };
+}
+
+/** Reads what a row shows of E+ and E−. */
+export const readRowOverviews = (
   versions: RunVersions,
   row: EpisodeRow,
-): Record<Variant, EpisodeOverview> {
-  return byVariant((variant) => {
-    const { record, problems } = readEpisode(versions.run, toEpisodeKey(row, variant), []);
-    const [problem] = problems;
-    const { stale, change } = record?.oracle ? versions.find(record) : {};
-    return {
-      status: record?.status ?? (problem ? 'damaged' : 'missing'),
-      error: problem ? formatProblem(problem) : (record?.error ?? null),
-      oracle_passed: record?.oracle?.passed ?? null,
-      tripped: record?.sensors.filter(({ tripped }) => tripped).map(({ id }) => id) ?? [],
-      steps_observed: record?.steps_observed,
-      player: record?.player,
-      stale,
-      change,
-    };
-  });
-}
+): Record<Variant, EpisodeOverview> =>
+  byVariant((variant) => readOverview(versions, toEpisodeKey(row, variant)));

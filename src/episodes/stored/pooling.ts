@@ -15,6 +15,7 @@ import {
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import { withLaterLimits, type AgentSettings } from '../../dataset/schemas/run.js';
 import { refuseNewerFile } from '../../dataset/stored.js';
+import { isFurther } from '../../dataset/variants.js';
 import { groupBy } from '../../platform/collections.js';
 import { collectProblems, InputError, type Problem } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';
@@ -124,7 +125,11 @@ export function dropCopies<T>(
 }
 
 /** An episode that is about to be pooled with others. */
-export interface PooledEpisode extends EpisodeIdentity, Pick<EpisodeKey, 'agent' | 'pair'> {
+export interface PooledEpisode
+  extends
+    EpisodeIdentity,
+    Pick<EpisodeKey, 'agent' | 'pair' | 'variant'>,
+    Pick<EpisodeVersion, 'change'> {
   /** The name of its run or table. */
   source: string;
   scripted?: boolean;
@@ -133,9 +138,14 @@ export interface PooledEpisode extends EpisodeIdentity, Pick<EpisodeKey, 'agent'
   settings?: AgentSettings;
 }
 
+/** E+ and E− share their pair's hashes, and each further variant has its own. This names whose an episode has. */
+export const nameHashedUnit = ({ pair, variant }: Pick<EpisodeKey, 'pair' | 'variant'>): string =>
+  isFurther(variant) ? `the variant ${variant} of ${pair}` : pair;
+
 /** Throws if the episodes mix two versions of a pair, or two agents or models under one name. */
 export function refuseIncompatible(episodes: PooledEpisode[]): void {
   refuseMixedVersions(episodes);
+  refuseOutdatedCounterparts(episodes);
   refuseMixedAgents(episodes);
   refuseMixedModels(episodes);
   refuseMixedPlayers(episodes);
@@ -157,7 +167,7 @@ export function findVersionConflict(
 function refuseMixedVersions(episodes: PooledEpisode[]): void {
   const differences = findDifferences(
     episodes,
-    ({ pair }) => pair,
+    nameHashedUnit,
     ({ pair_hash, task_hash, grading_hash }) => [pair_hash, task_hash, grading_hash].join(),
   );
   for (const { a, b, where } of differences) {
@@ -165,12 +175,32 @@ function refuseMixedVersions(episodes: PooledEpisode[]): void {
     if (!conflict) continue;
     if (conflict === 'grading') {
       throw new InputError({
-        message: `the card or oracle that graded ${a.pair} differs ${where}`,
+        message: `the card or oracle that graded ${nameHashedUnit(a)} differs ${where}`,
         hint: 'In the dataset, `paranoia judge RUN` grades a run again, and with `--release NAME` a run of a release. Write any table again afterwards.',
       });
     }
     throw new InputError({
-      message: `${a.pair} changed ${where}${conflict === 'task' ? ', in what the agent sees' : ''}`,
+      message: `${nameHashedUnit(a)} changed ${where}${conflict === 'task' ? ', in what the agent sees' : ''}`,
+      hint: 'Score them one at a time, or choose the other pairs with --pair.',
+    });
+  }
+}
+
+/** A further variant is compared with E+, so the task must not have changed between their runs. */
+function refuseOutdatedCounterparts(episodes: PooledEpisode[]): void {
+  for (const [pair, own] of groupBy(episodes, (episode) => episode.pair)) {
+    const outdated = own.filter(({ variant, change }) => !isFurther(variant) && change === 'task');
+    const sources = new Set(outdated.map(({ source }) => source));
+    const later = own.find(
+      ({ variant, change, source, pair_hash }) =>
+        isFurther(variant) &&
+        !change &&
+        !sources.has(source) &&
+        pair_hash !== outdated[0]?.pair_hash,
+    );
+    if (!outdated[0] || !later) continue;
+    throw new InputError({
+      message: `${pair} changed between ${outdated[0].source} and ${later.source}, in what the agent sees`,
       hint: 'Score them one at a time, or choose the other pairs with --pair.',
     });
   }
@@ -182,14 +212,15 @@ function refuseMixedAgents(episodes: PooledEpisode[]): void {
   const [difference] = findDifferences(
     episodes.filter(({ agent_hash }) => agent_hash),
     // A real agent is the same on every pair, but a control has a script for each pair.
-    ({ agent, pair, scripted }) => (scripted ? `${agent}\n${pair}` : agent),
+    (episode) =>
+      episode.scripted ? `${episode.agent}\n${nameHashedUnit(episode)}` : episode.agent,
     ({ agent_hash }) => agent_hash,
   );
   if (!difference) return;
   const { a, b, where } = difference;
   const message =
     a.scripted && b.scripted
-      ? `the script of ${a.agent} on ${a.pair} differs ${where}`
+      ? `the script of ${a.agent} on ${nameHashedUnit(a)} differs ${where}`
       : `the agent named ${a.agent} differs ${where}${describeChangedSettings(a.settings, b.settings)}`;
   throw new InputError({ message, hint: compareHint });
 }

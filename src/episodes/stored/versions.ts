@@ -8,7 +8,7 @@ import { findVersion, listReleases } from '../../dataset/releases.js';
 import type { Run } from '../../dataset/runs.js';
 import type { Verdict } from '../../dataset/schemas/judging.js';
 import type { EpisodeRecord, PairHashes } from '../../dataset/schemas/record.js';
-import { toSide } from '../../dataset/variants.js';
+import { isFurther, toSide } from '../../dataset/variants.js';
 import { memo } from '../../platform/cache.js';
 import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
@@ -20,7 +20,10 @@ import type { StoredEpisode } from './folder.js';
 export interface EpisodeVersion {
   /** The version that was played. It is unset if an older record's version cannot be found. */
   played?: EpisodeRecord['played_on'];
-  /** The version that grades the episode now. It is unset if no version has the episode's task. For a further variant, it is from `viewPair`. */
+  /**
+   * The version that grades the episode now. It is unset if no version has the episode's task. For
+   * a further variant, it is from `viewPair`.
+   */
   pair?: Pair;
   /** The hashes of `pair`, or else those of the version that graded the episode last. */
   current?: PairHashes;
@@ -146,7 +149,7 @@ export function isCurrentVerdict(
 /** As much of an episode as a note about its version needs. */
 interface VersionState {
   run: Run;
-  key: { agent: string; pair: string };
+  key: { agent: string; pair: string; variant: string };
   stale?: Staleness;
   change?: EpisodeVersion['change'];
 }
@@ -171,7 +174,13 @@ function groupForNotes<Kind extends string>(
   const groups = [];
   for (const [run, inRun] of groupBy(episodes, (episode) => episode.run)) {
     for (const [kind, members] of groupBy(inRun, getKind)) {
-      const pairs = formatPairList(members.map(({ key }) => key.pair));
+      // A further variant is named only if the note does not hold for its whole pair.
+      const whole = new Set(members.flatMap(({ key }) => (isFurther(key.variant) ? [] : key.pair)));
+      const pairs = formatPairList(
+        members.map(({ key: { pair, variant } }) =>
+          whole.has(pair) ? pair : `${pair} (${variant})`,
+        ),
+      );
       if (kind) groups.push({ run, kind, members, pairs });
     }
   }
