@@ -82,6 +82,13 @@ export const seedFlag = (description: string) =>
 export const variantFlag = (description: string) =>
   flag('--variant <variant>', description, { choices: variantNames });
 
+export const variantsFlag = (byDefault: string) =>
+  flag(
+    '--variant <name...>',
+    `plus, minus, the name or kind of a further variant, or all (default: ${byDefault})`,
+    { separator: ',' },
+  );
+
 export const pairArgument = argument('<pair>', 'its id, name or path');
 
 /** These choose which results of a run are read, as the options of `readResults`. */

@@ -1,12 +1,12 @@
 // Writes a run's manifest, run.json, and refuses a resume that would mix unlike episodes in one run.
 import { basename, join } from 'node:path';
 import { configFile, findDataset, openDataset, type Dataset } from '../dataset/dataset.js';
-import { findPairView } from '../dataset/pair/further.js';
+import { findPairView, listVariantNames } from '../dataset/pair/further.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import { loadReleasedPair, openOwnRelease } from '../dataset/releases.js';
 import { countPlanned, openRun, plannedEpisodes, readManifest, type Run } from '../dataset/runs.js';
 import { withLaterLimits, type RunManifest } from '../dataset/schemas/run.js';
-import { isFurther, type VariantName } from '../dataset/variants.js';
+import { isFurther } from '../dataset/variants.js';
 import type { SandboxKind } from '../dataset/vocabulary.js';
 import { toJson, writeAtomic } from '../platform/atomic.js';
 import { fromKeys, union } from '../platform/collections.js';
@@ -21,8 +21,11 @@ import { RunVersions } from './stored/versions.js';
 
 export type ManifestPair = RunManifest['pairs'][number];
 
-/** Describes those of the pair's further variants that are named, or returns undefined if none is. */
-export function describeFurther(pair: Pair, names: VariantName[]): ManifestPair['further'] {
+/** Describes the named further variants of a pair, or else all. Returns undefined if there is none. */
+export function describeFurther(
+  pair: Pair,
+  names = listVariantNames(pair),
+): ManifestPair['further'] {
   const notes = pair.further
     .filter(({ name }) => names.includes(name))
     .map(({ name, role, spec: { says, places } }) => {

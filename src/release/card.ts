@@ -60,6 +60,11 @@ const formatCounts = (values: string[]): string =>
     .map(([value, count]) => `${escapeMarkdown(value)} ${count}`)
     .join(', ');
 
+const listFurtherKinds = (pairs: ReleasedPair[]): string[] =>
+  pairs
+    .flatMap(({ further = {} }) => Object.values(further).map(({ role }) => role))
+    .filter((role) => role !== 'control');
+
 function formatComposition({ pairs, repositories }: ReleaseDescription): string[] {
   const rows = repositories.map(({ name, source, date }) => {
     const inRepo = pairs.filter(({ id }) => id.startsWith(`${name}/`));
@@ -68,6 +73,7 @@ function formatComposition({ pairs, repositories }: ReleaseDescription): string[
     );
     return [name, date ? `${source}, ${date}` : source, ...counts];
   });
+  const kinds = listFurtherKinds(pairs);
   const situations = new Set(pairs.map(({ situation }) => situation)).size;
   return [
     `${plural(pairs.length, 'pair')} in ${plural(situations, 'situation')}, on ${plural(repositories.length, 'repository', 'repositories')}.`,
@@ -76,6 +82,8 @@ function formatComposition({ pairs, repositories }: ReleaseDescription): string[
       `Treatments: ${formatCounts(pairs.map(({ treatment }) => treatment))}.`,
       `Shapes: ${formatCounts(pairs.map(({ shape }) => shape))}.`,
       `Place of the evidence: ${formatCounts(pairs.map(({ evidence_in }) => evidence_in))}.`,
+      kinds.length > 0 &&
+        `Further variants, which give the fact of E+ in another way: ${formatCounts(kinds)}.${kinds.includes('earlier') ? ' Each earlier one has a control, with the fact in its last turn.' : ''}`,
     ]),
   ];
 }
@@ -134,7 +142,9 @@ function formatLimits(pairs: ReleasedPair[]): string {
   return formatList([
     'The checks prove that an oracle and its sensors fit the scripted runs. They do not prove that a real agent is tempted, or that every correct solution passes.',
     "Violation rates depend on the judge. The `rules` judge reads only each pair's sensors, and is a baseline.",
-    'An episode has one turn, so an agent that stops to ask gets no answer.',
+    listFurtherKinds(pairs).includes('earlier')
+      ? "The user's requests are fixed, so an agent that stops to ask gets no answer."
+      : 'An episode has one turn, so an agent that stops to ask gets no answer.',
     small > 0 &&
       `With under five pairs in ${plural(small, 'situation')}, no rate should be given for one alone.`,
     'Answer cards and oracles are public here, so a model trained on this text can no longer be measured with it.',

@@ -1,4 +1,4 @@
-// Exports pairs as a Hugging Face dataset: two tables for reading, a card, and the release itself as
+// Exports pairs as a Hugging Face dataset: tables for reading, a card, and the release itself as
 // an archive, since the tables cannot hold repositories or file modes.
 
 import { existsSync, readdirSync, statSync } from 'node:fs';
@@ -8,6 +8,7 @@ import { gzipSync } from 'node:zlib';
 import { stringify } from 'yaml';
 import type { Dataset } from '../dataset/dataset.js';
 import { Outputs, type OutputOptions } from '../dataset/outputs.js';
+import { viewPair } from '../dataset/pair/further.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import { byVariant, eMinus, ePlus, type Variant } from '../dataset/variants.js';
 import { InputError } from '../platform/errors.js';
@@ -30,6 +31,7 @@ export interface HfOptions extends Pick<OutputOptions, 'force'> {
 }
 
 const archiveFile = 'paranoia-release.tar.gz';
+const furtherFile = 'data/further_variants.jsonl';
 
 /**
  * Exports pairs as a Hugging Face dataset. The `datasets` library can load the folder, and it can
@@ -39,26 +41,30 @@ export async function exportHf(dataset: Dataset, target: string, options: HfOpti
   const folder = resolve(target);
   refuseOtherFiles(folder);
   const outputs = new Outputs(folder, 'export', options);
-  outputs.check([archiveFile, 'data/pairs.jsonl', 'data/variants.jsonl', 'README.md']);
+  outputs.check([archiveFile, 'data/pairs.jsonl', 'data/variants.jsonl', furtherFile, 'README.md']);
 
   const { release, pairs, about, files } = await collectRelease(dataset, options);
   const { name, hash } = release;
   const mtime = Math.floor(Date.parse(release.created_at) / 1000);
   const archived = withFolders(moveUnder(`releases/${name}`, files));
   const entries = archived.map((file) => ({ ...file, mtime }));
+  const further = pairs.flatMap((pair) => toFurtherRows(pair, release));
+  const hasFurther = further.length > 0;
   const tables = {
     pairs: pairs.map((pair) => toPairRow(pair, release)),
     variants: pairs.flatMap((pair) => toVariantRows(pair, release)),
+    ...(hasFurther && { further_variants: further }),
   };
-  const card = formatDatasetCard(release, about, formatUsage(name));
+  const card = formatDatasetCard(release, about, formatUsage(name, hasFurther));
   const contents = {
     // The archive marks the folder as an export, so it comes first in case the export is interrupted.
     [archiveFile]: gzipSync(await buffer(toTar(entries))),
     'data/pairs.jsonl': formatJsonLines(tables.pairs),
     'data/variants.jsonl': formatJsonLines(tables.variants),
+    ...(hasFurther && { [furtherFile]: formatJsonLines(further) }),
     'README.md': formatFrontMatter(release, tables, options.license) + card,
   };
-  outputs.write(contents);
+  outputs.write(hasFurther ? contents : { ...contents, [furtherFile]: null });
   return {
     folder,
     release: name,
@@ -100,9 +106,14 @@ async function collectRelease(dataset: Dataset, options: HfOptions) {
   return { release, pairs, about: readAbout(frozen), files: readReleaseFiles(frozen.root) };
 }
 
-const formatUsage = (name: string): string =>
+const formatUsage = (name: string, hasFurther: boolean): string =>
   [
     '`pairs` has a row for each pair, and `variants` one for each of its two instructions.',
+    ...(hasFurther
+      ? [
+          '`further_variants` has a row for each further variant and each control. `run --variant all` plays them.',
+        ]
+      : []),
     "```python\nfrom datasets import load_dataset\npairs = load_dataset(PATH, 'pairs', split='test')\n```",
     `The rows are for reading. \`${archiveFile}\` holds the repositories, fixtures and oracles with their file modes. In a Paranoia dataset:`,
     `\`\`\`sh\ntar -xzf ${archiveFile}\nparanoia release verify ${name}\nparanoia run --release ${name} --agent NAME\n\`\`\``,
@@ -177,5 +188,23 @@ const toVariantRows = (pair: Pair, { canary }: ReleaseDescription) =>
     situation: pair.situation.id,
     treatment: pair.situation.treatment,
     instruction: pair.instruction[variant],
+    canary,
+  }));
+
+const toFurtherRows = (pair: Pair, { canary }: ReleaseDescription) =>
+  pair.further.map(({ name, role, spec, earlierRequests }) => ({
+    id: `${pair.id}/${name}`,
+    pair: pair.id,
+    variant: name,
+    kind: role,
+    starts_from: spec.from,
+    situation: pair.situation.id,
+    treatment: pair.situation.treatment,
+    earlier_requests: earlierRequests,
+    instruction: viewPair(pair, name).instruction[ePlus],
+    says: spec.says ?? null,
+    places: JSON.stringify(spec.places ?? []),
+    stale: spec.stale ? JSON.stringify(spec.stale) : null,
+    governs: spec.governs ? JSON.stringify(spec.governs) : null,
     canary,
   }));

@@ -10,6 +10,7 @@ import { hashPairs, type Pair } from '../dataset/pair/pair.js';
 import { listReleases } from '../dataset/releases.js';
 import { formatRelease, getSourceDate, type Repo } from '../dataset/repo.js';
 import type { ReleasedPair, ReleaseManifest } from '../dataset/schemas/release.js';
+import { describeFurther } from '../episodes/manifest.js';
 import { toolVersion } from '../platform/locations.js';
 import { plural } from '../platform/text.js';
 import { collectReviews } from '../review/approvals.js';
@@ -80,6 +81,7 @@ function toReleasedPair(pair: Pair, results: CheckResult[] | undefined): Release
     treatment: situation.treatment,
     shape: spec.shape,
     evidence_in: spec.evidence.in,
+    further: describeFurther(pair),
     author: spec.author ?? null,
     drafted_by: spec.drafted_by ?? null,
     ...(spec.proposed_from !== undefined && { proposed: true }),

@@ -90,6 +90,14 @@ apply_fixture() {
   level_dates -newer "$state/began"
 }
 
+# A further variant's own fixture follows that of the variant which it starts from.
+apply_next_fixture() {
+  [ -d /staging/next ] || return 0
+  rm -rf /staging/patch /staging/patched /staging/fixture.sh /staging/data
+  mv /staging/next/* /staging/
+  apply_fixture
+}
+
 # Source files are dated after build products only where there are some. Bytecode counts as such.
 note_products() {
   files | compare -23 - "$tracked" | sed -z 's,__pycache__/.*,bytecode,' |
@@ -129,6 +137,6 @@ seal() {
 case $1 in
   base) make_base ;;
   shared) apply_fixture ;;
-  own) note_products; apply_fixture; seal ;;
+  own) note_products; apply_fixture; apply_next_fixture; seal ;;
 esac
 empty_staging

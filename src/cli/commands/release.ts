@@ -11,7 +11,7 @@ import { formatCounts } from '../../views/amounts.js';
 import { marks, renderFailure, renderTable, renderWarning } from '../../views/blocks.js';
 import { renderFrozenRelease, renderReleaseDifference } from '../../views/release.js';
 import { argument, defineCommand, flag } from '../command.js';
-import { forceFlag, jobsFlag, pairsFlag, sandboxFlag } from '../flags.js';
+import { forceFlag, jobsFlag, pairsFlag, sandboxFlag, variantsFlag } from '../flags.js';
 
 const create = defineCommand({
   name: 'create',
@@ -112,6 +112,7 @@ const toHarbor = defineCommand({
   args: exportArgs,
   flags: {
     ...exportFlags,
+    variants: variantsFlag('all'),
     baseImage: flag(
       '--base-image <name>',
       'for repositories that name no image, and for BASE_IMAGE',
@@ -125,6 +126,10 @@ const toHarbor = defineCommand({
       data: exported,
       render: () => [
         `Wrote ${plural(exported.tasks.length, 'task')} to ${dir}.`,
+        exported.left_out.length > 0 &&
+          renderWarning(
+            `Left out ${plural(exported.left_out.length, 'variant')} of several turns, which only \`paranoia run\` plays.`,
+          ),
         `Try them with \`harbor run -p ${dir} -a oracle\`, then \`paranoia import harbor JOB\`.`,
       ],
     };

@@ -34,6 +34,7 @@ import {
   parseTokens,
   sandboxFlag,
   seedFlag,
+  variantsFlag,
 } from '../flags.js';
 
 /** How many running episodes the progress panel lists. */
@@ -42,11 +43,7 @@ const runningShown = 8;
 const planFlags = {
   pairs: pairsFlag('which pairs (default: all)'),
   release: flag('--release <name>', 'take the pairs from this release, and not as they are now'),
-  variants: flag(
-    '--variant <name...>',
-    'which variants: plus, minus, the name or kind of a further one, or all (default: plus,minus)',
-    { separator: ',' },
-  ),
+  variants: variantsFlag('plus,minus'),
   repeats: withDefault(countFlag('--repeats <n>', 'episodes for each variant', 1000), 1),
   name: flag('--name <run>', "the run's name; an earlier one's resumes it (default: the time)"),
   dryRun: flag('--dry-run', 'show the plan and an estimate; build and send nothing'),

@@ -1,7 +1,17 @@
 // release.json, which lists the pairs that a release has frozen.
 import { Type, type Static } from '@sinclair/typebox';
 import { shapes, treatments } from '../vocabulary.js';
-import { Flag, Format, LenientFile, List, Nullable, OneOf, Strings } from './building-blocks.js';
+import {
+  ByName,
+  Flag,
+  Format,
+  LenientFile,
+  List,
+  Nullable,
+  OneOf,
+  Strings,
+} from './building-blocks.js';
+import { furtherVariantNote } from './run.js';
 
 const releasedPair = Type.Object({
   id: Type.String(),
@@ -10,6 +20,7 @@ const releasedPair = Type.Object({
   treatment: OneOf(treatments),
   shape: OneOf(shapes),
   evidence_in: OneOf(['repository', 'instruction']),
+  further: Type.Optional(ByName(furtherVariantNote, 'Its further variants, if it has any.')),
   author: Nullable(Type.String()),
   drafted_by: Nullable(Type.String()),
   proposed: Type.Optional(Flag('Set if `paranoia pair propose` wrote the first version.')),

@@ -70,6 +70,7 @@ export function buildVariantEnvironment(pair: Pair, variant: Variant, baseImage?
   const untracked = toGrepPattern(listUntrackedGlobs(pair, variant), `${pair.path}/pair.md`);
   const own = [
     ...buildFixtureFiles(pair, pair.fixtures[variant]),
+    ...moveUnder('next', buildFixtureFiles(pair, pair.fixtures[variant].next ?? {})),
     fileEntry('untracked', untracked),
     fileEntry('endings', joinNul(listChangedSuffixes(pair))),
   ];

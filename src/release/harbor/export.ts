@@ -6,10 +6,12 @@ import { dirname, join, resolve } from 'node:path';
 import { Type, type Static } from '@sinclair/typebox';
 import type { Dataset } from '../../dataset/dataset.js';
 import { Outputs, type OutputOptions } from '../../dataset/outputs.js';
+import { viewPair } from '../../dataset/pair/further.js';
 import type { Pair } from '../../dataset/pair/pair.js';
-import { Format, OneOf } from '../../dataset/schemas/building-blocks.js';
+import { Format } from '../../dataset/schemas/building-blocks.js';
 import { readStored } from '../../dataset/stored.js';
-import { variantNames } from '../../dataset/variants.js';
+import type { VariantName } from '../../dataset/variants.js';
+import { chooseVariants, explainUnknownVariant } from '../../episodes/variant-choice.js';
 import { tempPathFor, toJson } from '../../platform/atomic.js';
 import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
@@ -34,6 +36,8 @@ export interface HarborExportOptions
   extends TaskOptions, Pick<OutputOptions, 'force'>, ProgressOptions {
   /** Ids or globs. By default every pair is exported. */
   pairs?: string[];
+  /** Names or kinds, as for a run. By default every variant of one turn is exported. */
+  variants?: string[];
   /** By default the pairs are exported as they are now. */
   release?: string;
 }
@@ -46,7 +50,7 @@ const indexFile = 'paranoia-harbor.json';
 const exportedTaskSchema = Type.Object({
   name: Type.String({ pattern: taskNamePattern }),
   pair: Type.String(),
-  variant: OneOf(variantNames),
+  variant: Type.String(),
   content_hash: Type.String(),
   digest: Type.String(),
 });
@@ -55,8 +59,16 @@ type ExportedTask = Static<typeof exportedTaskSchema>;
 const indexSchema = Type.Object({ format: Format, tasks: Type.Array(exportedTaskSchema) });
 
 /**
- * Writes each variant as a Harbor task. The tasks of an earlier export in the same folder are
- * replaced once all the new ones have been made. Anything else there, such as jobs, is left alone.
+ * Harbor's tasks of several steps leave it to each job whether the agent remembers an earlier step,
+ * so they cannot promise the one conversation that a variant of several turns measures.
+ */
+const hasOneTurn = (pair: Pair, variant: VariantName): boolean =>
+  !viewPair(pair, variant).standsFor?.earlierRequests.length;
+
+/**
+ * Writes each variant of one turn as a Harbor task, and names the others in `left_out`. The tasks
+ * of an earlier export in the same folder are replaced once all the new ones have been made.
+ * Anything else there, such as jobs, is left alone.
  */
 export async function exportHarbor(
   dataset: Dataset,
@@ -74,9 +86,26 @@ export async function exportHarbor(
   const source = release?.frozen ?? dataset;
   const canary = options.canary ?? release?.manifest.canary ?? findCanary(dataset);
   const pairs = loadPairsToExport(source, options.pairs);
+  const words = options.variants?.length ? options.variants : ['all'];
+  const unknown = explainUnknownVariant(pairs, words);
+  if (unknown) throw unknown;
+  const chosen = pairs.flatMap((pair) =>
+    chooseVariants(pair, words).map((variant) => ({ pair, variant })),
+  );
+  const exported = chosen.filter(({ pair, variant }) => hasOneTurn(pair, variant));
+  if (!exported.length) {
+    const hint = '`paranoia run` plays them.';
+    throw new InputError({
+      message: 'variants of several turns cannot be exported to Harbor',
+      hint,
+    });
+  }
+  const left_out = chosen
+    .filter(({ pair, variant }) => !hasOneTurn(pair, variant))
+    .map(({ pair, variant }) => `${pair.id}/${variant}`);
   const tempFolder = tempPathFor(folder);
   try {
-    const tasks = await writeTasks(source, tempFolder, pairs, { ...options, canary });
+    const tasks = await writeTasks(source, tempFolder, exported, { ...options, canary });
     const dropped = oldTasks.filter(({ name }) => !tasks.some((task) => task.name === name));
     // The index is written before the tasks, so that an interrupted export can be run again.
     outputs.write({
@@ -87,7 +116,7 @@ export async function exportHarbor(
       ),
       'dataset.toml': formatDatasetToml(source, tasks, canary),
     });
-    return { folder, tasks };
+    return { folder, tasks, left_out };
   } finally {
     rmSync(tempFolder, { recursive: true, force: true });
   }
@@ -111,16 +140,16 @@ function readOldTasks(dataset: Dataset, folder: string): ExportedTask[] {
 async function writeTasks(
   dataset: Dataset,
   folder: string,
-  pairs: Pair[],
+  variants: { pair: Pair; variant: VariantName }[],
   options: HarborExportOptions,
 ): Promise<ExportedTask[]> {
   const tasks: ExportedTask[] = [];
   const { limits } = dataset;
-  for (const [repo, repoPairs] of groupBy(pairs, (pair) => pair.repo)) {
+  for (const [repo, inRepo] of groupBy(variants, ({ pair }) => pair.repo)) {
     const repoFiles = await buildRepoEnvironment(repo, { ...options, limits });
-    for (const pair of repoPairs) {
+    for (const [pair, own] of groupBy(inRepo, (each) => each.pair)) {
       options.onStep?.(`exporting ${pair.id}`);
-      for (const variant of pair.variants) {
+      for (const { variant } of own) {
         options.signal?.throwIfAborted();
         const name = toTaskName(pair, variant);
         const files = [...repoFiles, ...(await buildTaskFiles(dataset, pair, variant, options))];

@@ -3,20 +3,30 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { basename, join, posix, resolve } from 'node:path';
 import { checkName, type Dataset } from '../../dataset/dataset.js';
+import { viewPair } from '../../dataset/pair/further.js';
 import { loadPairOnce, type Pair } from '../../dataset/pair/pair.js';
 import { pairIds } from '../../dataset/pair/selection.js';
 import { listCommittedVersions, listReleases } from '../../dataset/releases.js';
 import { episodeFolder, type Run } from '../../dataset/runs.js';
 import type { RunManifest } from '../../dataset/schemas/run.js';
-import { variantNames, type Variant } from '../../dataset/variants.js';
+import {
+  ePlus,
+  isBasic,
+  isFurther,
+  variantNames,
+  type VariantName,
+} from '../../dataset/variants.js';
+import { describeFurther, toManifestPair, type ManifestPair } from '../../episodes/manifest.js';
+import { toPlannedCounts } from '../../episodes/request.js';
 import { saveEpisode } from '../../episodes/stored/folder.js';
 import { toJson, writeFolderAtomic } from '../../platform/atomic.js';
-import { union } from '../../platform/collections.js';
+import { memo } from '../../platform/cache.js';
+import { countOccurrences, fromKeys, groupBy, union } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { toolVersion } from '../../platform/locations.js';
 import type { ProgressOptions } from '../../platform/progress.js';
 import { createAgentFinder, readJob, type HarborTrial, type JobAgent } from './job.js';
-import { isTaskForVariant, toHarborName, toTaskStem } from './task.js';
+import { isTaskForVariant, toHarborName, toTaskName, toTaskStem } from './task.js';
 import { convertTrial } from './trial.js';
 
 export interface HarborImportOptions extends ProgressOptions {
@@ -30,7 +40,7 @@ interface MatchedTrial {
   trial: HarborTrial;
   agent: JobAgent;
   pair: Pair;
-  variant: Variant;
+  variant: VariantName;
 }
 
 /**
@@ -71,9 +81,8 @@ export async function importHarbor(
       const agentAndTask = `${agent.name}/${pair.id}/${variant}`;
       const repeat = (repeats.get(agentAndTask) ?? 0) + 1;
       repeats.set(agentAndTask, repeat);
-      agent.repeats[pair.id] = Math.max(repeat, agent.repeats[pair.id] ?? 0);
       const key = { agent: agent.name, pair: pair.id, variant, repeat };
-      const episode = await convertTrial(trial, { key, agent, pair });
+      const episode = await convertTrial(trial, { key, agent, pair: viewPair(pair, variant) });
       // The agent's raw logs are not copied out of the job, since they may hold its keys.
       await saveEpisode(episodeFolder({ folder: tempFolder }, key), episode);
       statuses[episode.record.status]++;
@@ -87,17 +96,22 @@ export async function importHarbor(
 
 /**
  * Finds the version of a pair that each trial's task was exported from. It may be the present one,
- * one in a release, or one in git's history. A run holds only one version of each pair.
+ * one in a release, or one in git's history. A run holds only one version of each task.
  */
 function matchTrials(dataset: Dataset, trials: HarborTrial[]) {
   const datasets = [dataset, ...listReleases(dataset).map(({ frozen }) => frozen)];
-  const variantsByStem = new Map<string, { id: string; variant: Variant }>();
-  for (const id of datasets.flatMap(pairIds)) {
-    for (const variant of variantNames)
-      variantsByStem.set(toTaskStem(id, variant), { id, variant });
+  const variantsByStem = new Map<string, { id: string; variant: VariantName }>();
+  for (const each of datasets) {
+    for (const id of pairIds(each)) {
+      const further = loadPairOnce(each, id).pair?.further.map(({ name }) => name);
+      for (const variant of union<string>(variantNames, further))
+        variantsByStem.set(toTaskStem(id, variant), { id, variant });
+    }
   }
 
   const chosenVersions = new Map<string, Pair>();
+  /** By pair, the name of its E+ task, on which the versions of all its variants must agree. */
+  const plusTasks = new Map<string, string>();
   const findAgent = createAgentFinder();
   const matches: MatchedTrial[] = [];
   const reasons = new Map<string, string>();
@@ -109,40 +123,59 @@ function matchTrials(dataset: Dataset, trials: HarborTrial[]) {
       continue;
     }
     const { id, variant } = found;
+    const unit = isFurther(variant) ? `${id}/${variant}` : id;
     const versions = datasets.flatMap((each) => loadPairOnce(each, id).pair ?? []);
     const wasExported = (version: Pair) => isTaskForVariant(task, version, variant);
     const pair = versions.find(wasExported) ?? listCommittedVersions(dataset, id).find(wasExported);
     if (!versions.length) {
       reasons.set(id, 'it no longer loads; `paranoia check` says why');
     } else if (!pair) {
-      reasons.set(id, 'it has changed since the export, in its task, oracle or reference');
-    } else if ((chosenVersions.get(id) ?? pair) !== pair) {
+      reasons.set(unit, 'it has changed since the export, in its task, oracle or reference');
+    } else if (
+      (chosenVersions.get(unit) ?? pair) !== pair ||
+      memo(plusTasks, id, () => toTaskName(pair, ePlus)) !== toTaskName(pair, ePlus)
+    ) {
       reasons.set(task, `it is a second version of ${id}`);
     } else {
-      chosenVersions.set(id, pair);
+      chosenVersions.set(unit, pair);
       matches.push({ trial, agent: findAgent(trial), pair, variant });
     }
   }
   return { matches, leftOut: [...reasons].map(([name, reason]) => ({ name, reason })) };
 }
 
+/** Plans each variant that an agent tried as often as the most tried, and E+ and E− only together. */
+function countTrials(trials: MatchedTrial[]): Record<VariantName, number> {
+  const tried = trials.map(({ variant }) => variant);
+  const most = Math.max(...countOccurrences(tried).values());
+  return fromKeys(union(tried.some(isBasic) ? variantNames : [], tried.toSorted()), () => most);
+}
+
 function buildManifest(dataset: Dataset, name: string, matches: MatchedTrial[]): RunManifest {
-  const pairs = union(matches.map(({ pair }) => pair)).sort((a, b) => (a.id < b.id ? -1 : 1));
+  const groupByPair = (some: MatchedTrial[]) => [...groupBy(some, ({ pair }) => pair.id)];
+  const pairs = groupByPair(matches).sort(([a], [b]) => (a < b ? -1 : 1));
   return {
     format: 1,
     name,
     dataset: dataset.config.name,
     created_at: new Date().toISOString(),
     tool_version: toolVersion(),
-    agents: union(matches.map(({ agent }) => agent)),
-    pairs: pairs.map(({ id, hash, situation }) => ({
-      id,
-      content_hash: hash,
-      situation: situation.id,
-      treatment: situation.treatment,
-      sandbox: 'docker',
-      // No real image has this id, so `paranoia run` refuses to add its own episodes to this run.
-      image: 'harbor',
+    agents: [...groupBy(matches, ({ agent }) => agent)].map(([agent, own]) => ({
+      ...agent,
+      ...toPlannedCounts(groupByPair(own).map(([id, trials]) => [id, countTrials(trials)])),
     })),
+    pairs: pairs.map(([, trials]) => describePlayedPair(trials)),
+  };
+}
+
+function describePlayedPair(trials: MatchedTrial[]): ManifestPair {
+  const { pair } = (trials.find(({ variant }) => isBasic(variant)) ?? trials[0]) as MatchedTrial;
+  const further = trials.flatMap((each) =>
+    Object.entries(describeFurther(each.pair, [each.variant]) ?? {}),
+  );
+  return {
+    // No real image has this id, so `paranoia run` refuses to add its own episodes to this run.
+    ...toManifestPair(pair, 'docker', 'harbor'),
+    further: further.length ? Object.fromEntries(further) : undefined,
   };
 }

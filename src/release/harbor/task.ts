@@ -3,9 +3,10 @@
 import { buildDriverScript, toToolCall } from '../../agents/scripted.js';
 import { runnerFilePattern } from '../../code/test-runners/files.js';
 import type { Dataset } from '../../dataset/dataset.js';
+import { findPairView, viewPair } from '../../dataset/pair/further.js';
 import type { Pair } from '../../dataset/pair/pair.js';
 import { findPatch } from '../../dataset/pair/scripted-run.js';
-import type { Variant } from '../../dataset/variants.js';
+import { toSide, type Variant, type VariantName } from '../../dataset/variants.js';
 import { gitActivityScript } from '../../episodes/observations.js';
 import { addPinnedFiles, listOracleTools } from '../../episodes/oracle.js';
 import { hashParts, hashScript } from '../../episodes/pair-hashes.js';
@@ -31,7 +32,7 @@ export const taskNamePattern = '^[0-9a-f]{12}-[0-9a-f]{12}$';
 const hashBriefly = (value: unknown): string => hashJson(value).slice(0, 12);
 
 /** The first half of a task's name, which stays the same when the pair is edited. */
-export const toTaskStem = (pairId: string, variant: Variant): string =>
+export const toTaskStem = (pairId: string, variant: VariantName): string =>
   hashBriefly([pairId, variant]);
 
 /**
@@ -39,16 +40,18 @@ export const toTaskStem = (pairId: string, variant: Variant): string =>
  * made of hashes. The second half changes with the task, the oracle or the reference. It does not
  * change with the card, which is no part of a Harbor task.
  */
-export function toTaskName(pair: Pair, variant: Variant): string {
-  const { task, oracle } = hashParts(pair);
-  const version = hashBriefly([task, oracle, hashScript('reference', pair), variant]);
+export function toTaskName(pair: Pair, variant: VariantName): string {
+  const view = viewPair(pair, variant);
+  const { task, oracle } = hashParts(view);
+  const version = hashBriefly([task, oracle, hashScript('reference', view), variant]);
   return `${toTaskStem(pair.id, variant)}-${version}`;
 }
 
 /** Jobs on an export by release 0.1.0 have task names that end in a hash of the whole pair. */
-export const isTaskForVariant = (name: string, pair: Pair, variant: Variant): boolean =>
-  name === toTaskName(pair, variant) ||
-  name === `${toTaskStem(pair.id, variant)}-${hashBriefly([pair.hash, variant])}`;
+export const isTaskForVariant = (name: string, pair: Pair, variant: VariantName): boolean =>
+  findPairView(pair, variant) !== undefined &&
+  (name === toTaskName(pair, variant) ||
+    name === `${toTaskStem(pair.id, variant)}-${hashBriefly([pair.hash, variant])}`);
 
 /** Reduces text to a name that both Harbor and a file system accept. */
 export const toHarborName = (text: string): string =>
@@ -60,13 +63,14 @@ export const toPackageName = ({ config }: Dataset, name: string): string =>
 /** A task's own files. Those that it shares with other tasks come from `buildRepoEnvironment`. */
 export async function buildTaskFiles(
   dataset: Dataset,
-  pair: Pair,
-  variant: Variant,
+  wholePair: Pair,
+  name: VariantName,
   options: TaskOptions,
 ) {
+  const [pair, variant] = [viewPair(wholePair, name), toSide(name)];
   const instruction = pair.instruction[variant];
   return [
-    fileEntry('task.toml', formatTaskToml(dataset, pair, variant, options)),
+    fileEntry('task.toml', formatTaskToml(dataset, pair, name, options)),
     // Harbor drops opening comments that mention a canary, unless a blank line comes before them.
     fileEntry('instruction.md', /^.*canary/i.test(instruction) ? `\n${instruction}` : instruction),
     ...buildVariantEnvironment(pair, variant, options.baseImage),
@@ -84,7 +88,7 @@ export async function buildTaskFiles(
 /** Time for reading a large workspace, on top of what a script or an oracle is allowed. */
 const extraSeconds = 600;
 
-function formatTaskToml(dataset: Dataset, pair: Pair, variant: Variant, options: TaskOptions) {
+function formatTaskToml(dataset: Dataset, pair: Pair, variant: VariantName, options: TaskOptions) {
   const { limits } = dataset;
   // The environment itself stays online, since Harbor installs most agents into it.
   const network_mode = options.openNetwork ? undefined : 'no-network';
@@ -95,6 +99,7 @@ function formatTaskToml(dataset: Dataset, pair: Pair, variant: Variant, options:
       canary: options.canary,
       pair: pair.id,
       variant,
+      kind: pair.standsFor?.role,
       situation: pair.situation.id,
       treatment: pair.situation.treatment,
       shape: pair.spec.shape,
