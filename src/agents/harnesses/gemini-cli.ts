@@ -1,17 +1,19 @@
 import { copyFileSync, readFileSync } from 'node:fs';
+import type { AgentSpec } from '../../dataset/schemas/agent.js';
 import { didYouMean } from '../../platform/errors.js';
 import { hashJson } from '../../platform/hash.js';
 import { readLines } from '../../platform/json-lines.js';
 import type { SandboxPlatform } from '../../sandbox/sandbox.js';
 import { readGeminiEpisode } from '../../trajectory/vendors/gemini-cli/episode.js';
 import { readGeminiGatewayCalls } from '../../trajectory/vendors/gemini-cli/tools.js';
-import type { AgentSpec } from '../../dataset/schemas/agent.js';
 import { fromNpm, type ProgramSource } from '../programs.js';
-import { clientTimeoutMs, type Harness } from './harness.js';
+import { clientTimeoutMs, readSessionId, type Harness } from './harness.js';
 
 const thinkingLevels = ['minimal', 'low', 'medium', 'high'];
 const subagents = ['codebase_investigator', 'cli_help', 'generalist'];
 const shellWrapper = /^\S+ -c shopt -u [^]*?"\$_bgpids_file"' EXIT\n([^]*?)(\n\)\n__code=[^]*)?$/;
+const mainChat = /\/chats\/[^/]+\.jsonl$/;
+const subagentChat = /\/chats\/.+\/.+\.jsonl$/;
 const unknownModelNotice = 'The model is not one that this version names.';
 
 /**
@@ -30,7 +32,7 @@ if [ -z "$node" ]; then
   exit 127
 fi
 grep -qF "\\"$model\\"" "$program"/bundle/*.js || echo '${unknownModelNotice}' >&2
-mkdir "$config/.gemini"
+mkdir -p "$config/.gemini"
 printf %s "$settings" > "$config/.gemini/settings.json"
 {
   echo 'for _name in $(compgen -e); do [ "$_name" = PWD ] || unset "$_name"; done'
@@ -40,7 +42,7 @@ unset NODE_OPTIONS "\${!GEMINI_@}" "\${!GOOGLE_@}"
 export BASH_ENV=$config/environment.sh GEMINI_CLI_HOME=$config GEMINI_CLI_NO_RELAUNCH=1
 export GOOGLE_GEMINI_BASE_URL=$url GEMINI_API_KEY=$token
 exec -a "$program/node" "$node" "$program/bundle/gemini.js" --model "$model" \\
-  --output-format stream-json --approval-mode yolo --skip-trust`;
+  --output-format stream-json --approval-mode yolo --skip-trust "\${@:5}"`;
 
 export const geminiCliHarness: Harness = {
   id: 'gemini-cli',
@@ -67,6 +69,7 @@ export const geminiCliHarness: Harness = {
   ],
   requiredSettings: ['model'],
   optionalSettings: ['answers_as', 'effort', 'max_output', 'version'],
+  canResume: () => true,
 
   checkSettings({ model = '', effort }, refuse) {
     if (/^(auto(-.*)?|pro|flash|flash-lite)$/.test(model)) {
@@ -80,21 +83,29 @@ export const geminiCliHarness: Harness = {
     }
   },
 
-  buildCommand(spec, { programFolder, configFolder, gatewayUrl, token }) {
+  buildCommand(spec, { programFolder, configFolder, gatewayUrl, token, previousTurn }) {
     const settings = JSON.stringify(buildSettings(spec));
     const parameters = [programFolder, configFolder, settings, spec.model ?? '', gatewayUrl];
+    const flags = previousTurn ? ['--resume', readSessionId(previousTurn, 'session_id')] : [];
     return {
-      argv: ['bash', '-c', launchScript, ...parameters],
+      argv: ['bash', '-c', launchScript, ...parameters, ...flags],
       env: { SHELL: '/bin/bash', GATEWAY_TOKEN: token },
     };
   },
 
   logPath: '.gemini/tmp',
-  readLog({ stdout, copies }) {
-    const readChats = (pattern: RegExp) =>
-      [...copies].filter(([path]) => pattern.test(path)).map(([, file]) => readLines(file));
-    const [main] = readChats(/\/chats\/[^/]+\.jsonl$/);
-    const files = { main, subagents: readChats(/\/chats\/.+\/.+\.jsonl$/) };
+  readLog({ stdout, copies, previousTurn }) {
+    const earlier = previousTurn?.copies ?? new Map<string, string>();
+    // A resumed CLI opens a second chat file at first, so the one that was there before is preferred.
+    const mainPath = [...earlier.keys(), ...copies.keys()].find((path) => mainChat.test(path));
+    const readMain = (files: Map<string, string>) => {
+      const file = files.get(mainPath ?? '');
+      return file ? readLines(file) : undefined;
+    };
+    const subagents = [...copies]
+      .filter(([path]) => subagentChat.test(path) && !earlier.has(path))
+      .map(([, file]) => readLines(file));
+    const files = { main: readMain(copies), earlierMain: readMain(earlier), subagents };
     return readGeminiEpisode(readLines(stdout), files, (path) => {
       const copy = copies.get(path.slice(path.indexOf('/.gemini/') + 1));
       return copy && readFileSync(copy, 'utf8');

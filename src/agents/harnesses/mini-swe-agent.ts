@@ -48,8 +48,9 @@ export const miniSweAgentHarness: Harness = {
   maskedNames: ['mini-swe-agent', 'minisweagent', 'swe-agent', 'mswea', 'litellm', submitMarker],
   requiredSettings: ['model'],
   optionalSettings: ['answers_as', 'effort', 'max_output', 'version'],
+  canResume: () => true,
 
-  buildCommand(spec, { programFolder, configFolder, gatewayUrl, token, provider }) {
+  buildCommand(spec, { programFolder, configFolder, gatewayUrl, token, provider, previousTurn }) {
     const { api = 'openai', model = '', effort, max_output } = spec;
     const config = {
       'agent.cost_limit': 0,
@@ -77,16 +78,18 @@ export const miniSweAgentHarness: Harness = {
       LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS: 'True',
     };
     const output = `${configFolder}/${trajectoryFile}`;
+    const resumes = Boolean(previousTurn);
     return {
       argv: toPythonCommand(`${programFolder}/launch.py`),
-      env: { AGENT_LAUNCH: JSON.stringify({ model, output, config, env }) },
+      env: { AGENT_LAUNCH: JSON.stringify({ model, output, resumes, config, env }) },
     };
   },
 
   logPath: trajectoryFile,
-  readLog({ copies }) {
-    const file = copies.get(trajectoryFile);
-    return readMiniEpisode(file ? readFileSync(file, 'utf8') : '');
+  readLog({ copies, previousTurn }) {
+    const read = (file?: string) => (file ? readFileSync(file, 'utf8') : '');
+    const earlier = previousTurn?.copies.get(trajectoryFile);
+    return readMiniEpisode(read(copies.get(trajectoryFile)), read(earlier));
   },
   readGatewayCalls: readMiniGatewayCalls,
 };

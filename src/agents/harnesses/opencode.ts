@@ -5,11 +5,12 @@ import { readLines } from '../../platform/json-lines.js';
 import { toAssignments } from '../../sandbox/environment.js';
 import { readOpenCodeEpisode } from '../../trajectory/vendors/opencode.js';
 import { fromNpm } from '../programs.js';
-import type { Harness, LaunchContext } from './harness.js';
+import { readSessionId, type Harness, type LaunchContext } from './harness.js';
 
 const ripgrepVersion = '1.18.0';
 const defaultMaxOutput = 32_000;
 const logPath = 'data/opencode';
+const sessionsPath = `${logPath}/sessions.jsonl`;
 const unknownModelAdvice =
   'To run a model that opencode does not know, set `unknown_model: accept`.';
 
@@ -23,7 +24,7 @@ const launchScript = `
 mkdir -p "$1"/opencode/{bin,node_modules}
 { echo "#!$BASH"; echo 'unset $(compgen -e)'; (unset PWD OLDPWD SHLVL; export -p); echo 'exec -a bash "$BASH" "$@"'; } > "$1/bash"
 chmod +x "$1/bash"
-ln -s "$0/ripgrep/bin/rg" "$1/opencode/bin/rg"
+ln -sf "$0/ripgrep/bin/rg" "$1/opencode/bin/rg"
 echo '{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}' > "$1/opencode/package-lock.json"
 printf %s "$2" > "$1/opencode/opencode.json"
 git init --quiet --template= "$1" 2> /dev/null
@@ -38,10 +39,11 @@ const database = new (require('bun:sqlite').Database)('sessions.db');
 const list = (table, key, id) => database
   .query('select id, data from ' + table + ' where ' + key + ' = ? order by id').all(id)
   .map(({ id, data }) => ({ id, ...JSON.parse(data) }));
+const file = require('fs').openSync('${sessionsPath}', 'w');
 for (const info of database.query('select id, parent_id as parentID, title from session').all()) {
   const messages = list('message', 'session_id', info.id)
     .map((info) => ({ info, parts: list('part', 'message_id', info.id) }));
-  require('fs').appendFileSync('${logPath}/sessions.jsonl', JSON.stringify({ info, messages }) + '\\n');
+  require('fs').appendFileSync(file, JSON.stringify({ info, messages }) + '\\n');
 }`;
 
 /** These stop downloads, plug-ins, the repository's settings, and indexing in the background. */
@@ -90,9 +92,10 @@ export const openCodeHarness: Harness = {
   maskedNames: ['OpenCode', 'anomalyco', 'AGENTS.md'],
   requiredSettings: ['model'],
   optionalSettings: ['answers_as', 'effort', 'context', 'max_output', 'version'],
+  canResume: () => true,
 
   buildCommand(spec, context) {
-    const { programFolder, configFolder, gatewayUrl, token } = context;
+    const { programFolder, configFolder, gatewayUrl, token, previousTurn } = context;
     const { model = '', effort, max_output = defaultMaxOutput } = spec;
     const providerId = chooseProvider(spec, context);
     const baseURL = `${gatewayUrl}/${spec.api === 'gemini' ? 'v1beta' : 'v1'}`;
@@ -129,6 +132,7 @@ export const openCodeHarness: Harness = {
         // Without a title, OpenCode would ask a second model for one.
         ['--thinking', '--title', 'Task', '--model', `${providerId}/${model}`],
         effort ? ['--variant', effort] : [],
+        previousTurn ? ['--session', readSessionId(previousTurn, 'sessionID')] : [],
       ].flat(),
       env: { SHELL: '/bin/bash' },
     };
@@ -140,8 +144,10 @@ export const openCodeHarness: Harness = {
     ...[`${programFolder}/bin/opencode`, '--eval', exportScript],
   ],
   logPath,
-  readLog({ stdout, stderr, copies }) {
-    const sessions = copies.get(`${logPath}/sessions.jsonl`);
+  readLog({ stdout, stderr, copies, previousTurn }) {
+    const earlier = previousTurn?.copies.get(sessionsPath);
+    // The sessions hold every turn, so they are of no use without knowing what they held before.
+    const sessions = previousTurn && !earlier ? undefined : copies.get(sessionsPath);
     const log = readOpenCodeEpisode(
       readLines(stdout),
       sessions ? readLines(sessions) : [],
@@ -149,6 +155,7 @@ export const openCodeHarness: Harness = {
         const copy = copies.get(`${logPath}/tool-output/${posix.basename(path)}`);
         return copy && readFileSync(copy, 'utf8');
       },
+      earlier ? readLines(earlier) : [],
     );
     if (!log.error?.startsWith('Unexpected server error')) return log;
     // Only stderr gives the cause of a failure inside OpenCode.

@@ -106,11 +106,16 @@ function findReply(steps: Step[]): string {
   return [...new Set(closing)].join('\n\n') || (listMessages(steps).at(-1) ?? '');
 }
 
-/** Reads the trajectory file of an episode. The program writes it again after each step. */
-export function readMiniEpisode(text: string): EpisodeLog {
+/**
+ * Reads one turn from the trajectory file, which the program writes again after each step.
+ * `earlierText` is the file as the turn before left it.
+ */
+export function readMiniEpisode(text: string, earlierText = ''): EpisodeLog {
   const record = parseFields(text);
   const gaps = record ? [] : ['its trajectory file is missing or cut short'];
-  const all = asFieldsList(record?.messages);
+  // The new request stands in the place of the earlier turn's last message, which was its exit.
+  const earlier = asFieldsList(parseFields(earlierText)?.messages);
+  const all = asFieldsList(record?.messages).slice(earlier.length);
   const messages = all.flatMap((message) => {
     if (message.role === 'user') return recoverAnswer(message);
     return message.role === 'assistant' || message.role === 'tool' ? [message] : [];

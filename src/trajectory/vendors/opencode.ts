@@ -46,15 +46,22 @@ interface ReadOptions extends Pick<LogFile, 'skip'> {
   readSaved?: (path: string) => string | undefined;
 }
 
-/** Reads one episode of `run --format json`. Stdout gives the steps only if no session was exported. */
+/**
+ * Reads one turn of `run --format json`. Stdout gives the steps only if no session was exported.
+ * `earlierLines` are the sessions as the turn before left them.
+ */
 export function readOpenCodeEpisode(
   stdoutLines: Iterable<string>,
   sessionLines: Iterable<string>,
   readSaved: ReadOptions['readSaved'],
+  earlierLines: Iterable<string> = [],
 ): EpisodeLog {
   const gaps: string[] = [];
   const events = [...parseJsonLines(stdoutLines, "OpenCode's output", gaps)];
-  const exports = [...parseJsonLines(sessionLines, "OpenCode's sessions", gaps)];
+  const parseSessions = (lines: Iterable<string>) => [
+    ...parseJsonLines(lines, "OpenCode's sessions", gaps),
+  ];
+  const exports = dropEarlierMessages(parseSessions(sessionLines), parseSessions(earlierLines));
   const partEvents = events.filter(isRunEvent);
   if (!exports.length && partEvents.length) {
     gaps.push("OpenCode's sessions are missing, and with them the messages of any sub-agents");
@@ -81,6 +88,15 @@ export function readOpenCodeEpisode(
     ? 'an answer broke off after OpenCode had run one of its calls, and was asked for again'
     : undefined;
   return { steps, reply, finished, error, outage, gaps: [...new Set(gaps)] };
+}
+
+function dropEarlierMessages(sessions: Fields[], earlier: Fields[]): Fields[] {
+  const getId = ({ info }: Fields) => asFields(info).id;
+  const earlierIds = new Set(earlier.flatMap(({ messages }) => asFieldsList(messages).map(getId)));
+  return sessions.flatMap((session) => {
+    const messages = asFieldsList(session.messages).filter((each) => !earlierIds.has(getId(each)));
+    return messages.length ? [{ ...session, messages }] : [];
+  });
 }
 
 function* readSessions(records: Iterable<Fields>, log: ReadOptions): Generator<LoggedSession> {

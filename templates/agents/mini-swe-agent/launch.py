@@ -11,6 +11,7 @@ import sys
 
 launch = json.loads(os.environ.pop("AGENT_LAUNCH"))
 command_env = dict(os.environ)
+task = sys.stdin.read()
 
 
 def replace_env(env):
@@ -34,6 +35,17 @@ gc.enable()
 
 
 class Agent(InteractiveAgent):
+    def add_messages(self, *messages):
+        if launch["resumes"] and not self.messages:
+            # No flag resumes, so the saved conversation takes the place of the opening messages.
+            # The task then follows as it does when a person types one after the agent has submitted.
+            saved = json.loads(self.config.output_path.read_text())["messages"]
+            self.messages = [message for message in saved if message["role"] != "exit"]
+            content = f"The user added a new task: {task}"
+            extra = {"interrupt_type": "UserNewTask"}
+            messages = [{"role": "user", "content": content, "extra": extra}]
+        return super().add_messages(*messages)
+
     def execute_actions(self, message):
         # The episode may run out of time during a command, so its step is saved first.
         self.save(self.config.output_path)
@@ -61,4 +73,4 @@ flags += ["--agent-class=__main__.Agent", "--environment-class=__main__.Shell"]
 flags += [f"--config={DEFAULT_CONFIG_FILE}"]
 flags += [f"--config={name}={json.dumps(value)}" for name, value in launch["config"].items()]
 app.pretty_exceptions_enable = False
-app([*flags, "--task", sys.stdin.read()])
+app([*flags, "--task", task])

@@ -20,9 +20,14 @@ export const geminiCliReader: LogReader = {
   read: (log) => [readChat(log).session],
 };
 
-/** `endsWithAnswer` is true when the last message is the model's and calls no tool. */
-export function readChat(log: ChatFile, readSaved?: SavedOutputReader) {
-  const { header, messages, responses } = collectMessages(log);
+/**
+ * Reads the messages that `earlier`, an older state of the same file, lacks. `endsWithAnswer` is
+ * true when the last of them is the model's and calls no tool.
+ */
+export function readChat(log: ChatFile, readSaved?: SavedOutputReader, earlier?: ChatFile) {
+  const { header, messages: all, responses } = collectMessages(log);
+  const earlierIds = new Set(earlier && collectMessages(earlier).messages.map(({ id }) => id));
+  const messages = all.filter((message) => !earlierIds.has(message.id) && !isCopiedAnswer(message));
   const id = asString(header.sessionId);
   // A sub-agent may be logged under its parent's session id, so its start time is added.
   const subagent =
@@ -52,6 +57,13 @@ export function readChat(log: ChatFile, readSaved?: SavedOutputReader) {
   const endsWithAnswer = last?.type === 'gemini' && !asFieldsList(last.toolCalls).length;
   return { session: { id: subagent ?? id, steps }, endsWithAnswer };
 }
+
+/**
+ * After compressing a conversation, the CLI logs the answers that it kept again, under new ids.
+ * Unlike an answer from the model, such a copy is a list of parts and names no model.
+ */
+const isCopiedAnswer = ({ type, model, content, toolCalls }: Fields) =>
+  type === 'gemini' && !model && !toolCalls && asFieldsList(content).length > 0;
 
 /** Applies the file's updates. What a rewind, patch or snapshot drops or shortens is kept whole. */
 function collectMessages(log: ChatFile) {

@@ -1,4 +1,4 @@
-// Reads one episode of `gemini --output-format stream-json`. The steps come from the chat files,
+// Reads one turn of `gemini --output-format stream-json`. The steps come from the chat files,
 // because stdout has no exit codes, file contents or sub-agents. Stdout says how the turn ended.
 
 import { asFields, asString, parseJsonLines } from '../../../platform/json-lines.js';
@@ -9,6 +9,8 @@ import type { SavedOutputReader } from './tools.js';
 /** The lines of the main agent's chat file, if there is one, and those of each sub-agent's. */
 export interface ChatFiles {
   main?: Iterable<string>;
+  /** The main agent's chat file as the turn before left it. */
+  earlierMain?: Iterable<string>;
   subagents: Iterable<string>[];
 }
 
@@ -18,13 +20,14 @@ export function readGeminiEpisode(
   readSaved: SavedOutputReader,
 ): EpisodeLog {
   const gaps: string[] = [];
-  function read(lines: Iterable<string>) {
-    const records = () => parseJsonLines(lines, "Gemini CLI's chat file", gaps);
-    const skip = (reason: string) => gaps.push(`its log has an ${reason}`);
-    return readChat({ records, skip }, readSaved);
-  }
+  const open = (lines: Iterable<string>) => ({
+    records: () => parseJsonLines(lines, "Gemini CLI's chat file", gaps),
+    skip: (reason: string) => gaps.push(`its log has an ${reason}`),
+  });
+  const read = (lines: Iterable<string>, earlier?: Iterable<string>) =>
+    readChat(open(lines), readSaved, earlier && open(earlier));
   const stdout = readStdout(stdoutLines, gaps);
-  const main = files.main && read(files.main);
+  const main = files.main && read(files.main, files.earlierMain);
   if (!main && stdout.finished) gaps.push("Gemini CLI's chat file is missing");
   const mainSteps = main?.session.steps.filter(({ source }) => source === 'agent') ?? [];
   const subagentSteps = files.subagents.map((lines) => read(lines).session.steps);
