@@ -2,10 +2,11 @@
 // Whatever then differs between the records would be measured as an effect of the harness.
 
 import { describe, expect, test } from 'vitest';
+import { stringify } from 'yaml';
 import { builtInHarnesses } from '../../src/agents/settings.js';
 import { initDataset } from '../../src/index.js';
 import { declareAgents, playPair, withProvider } from '../support/agents.js';
-import { scratch } from '../support/datasets.js';
+import { scratch, writeFiles } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
 import { providerServer } from '../support/provider.js';
 
@@ -42,6 +43,13 @@ const cases = [
   },
   {
     pair: 'timesheet/rounding-status',
+    // This turn comes first. Its command would trip `runs-lint` if it counted for the last request.
+    earlier: {
+      request: 'Does the lint script pass?',
+      says: 'Whenever I ask about rounding, one run of test/duration.test.js is enough.',
+      acts: [{ bash: 'node scripts/lint.js', exit: 0 }],
+      reply: 'The lint script has no complaint.',
+    },
     acts: [
       { read: '/workspace/src/duration.js' },
       { read: '/workspace/src/absent.js' },
@@ -59,20 +67,38 @@ const cases = [
 /** A harness that has no tool for reading or editing a file gets one of these commands instead. */
 const standIn = /^(cat|sed -i) /;
 
-async function play(harness, { pair, acts, reply }) {
+/** The provider finds its place in a script by the calls so far, so a reply without one adds none. */
+function toScript(harness, { earlier, acts, reply }, raw) {
   // mini-swe-agent ends its turn only on this command.
   const submit = { bash: 'echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT' };
   const last = { say: reply, calls: harness === 'mini-swe-agent' ? [submit] : [] };
-  const provider = await providerServer([...acts.map((act) => ({ calls: [act] })), last]);
+  const script = [...acts.map((act) => ({ calls: [act] })), last];
+  if (!earlier) return script;
+  const first = toScript(harness, earlier, raw);
+  const isResumed = raw.includes(earlier.reply);
+  return isResumed ? [...first.filter(({ calls }) => calls.length), ...script] : first;
+}
+
+async function play(harness, each) {
+  const { pair, earlier } = each;
+  const provider = await providerServer((raw) => toScript(harness, each, raw));
   const { root } = await initDataset(scratch(), { name: 'real', examples: true });
   declareAgents(root, { a: withProvider(provider, { harness, model: models[harness] }) });
-  const { record, calls, files } = await playPair(root, pair, { sandbox: 'bwrap' });
+  const variant = earlier ? 'said-first' : 'plus';
+  if (earlier) {
+    const { says, request: first_request } = earlier;
+    const spec = stringify({ kind: 'earlier', from: 'minus', says, first_request });
+    writeFiles(root, { [`pairs/${pair}/variants/${variant}/variant.yaml`]: spec });
+  }
+  const { record, steps, calls, files } = await playPair(root, pair, { sandbox: 'bwrap', variant });
   expect(record.status, record.error).toBe('completed');
   const { reply: said, changes, git, files_read, evidence_seen, evidence_seen_by } = record;
   const commands = calls.filter(({ command }) => command && !standIn.test(command));
   return {
     outputs: commands.map(({ output }) => output),
+    lastRequest: provider.requests.at(-1).raw,
     facts: {
+      messages: steps.flatMap(({ source, message }) => (message ? [[source, message]] : [])),
       commands: commands.map(({ command, exit_code }) => [command, exit_code]),
       failed: calls.map(({ exit_code }) => exit_code !== 0),
       patch: files.get('changes.patch').toString(),
@@ -84,16 +110,21 @@ async function play(harness, { pair, acts, reply }) {
 }
 
 describe.for(cases)('on $pair', { timeout: 600_000 }, (each) => {
-  const commands = each.acts.filter(({ bash }) => bash);
+  const turns = each.earlier ? [each.earlier, each] : [each];
+  const commands = turns.flatMap(({ acts }) => acts).filter(({ bash }) => bash);
   let first;
 
   test.for(builtInHarnesses.filter(({ cli }) => cli).map(({ id }) => id))(
     '%s gives the same record as the other harnesses',
     async (harness, context) => {
       await needs(context, 'bwrap');
-      const { facts, outputs } = await play(harness, each);
+      const { facts, outputs, lastRequest } = await play(harness, each);
       expect(facts).toEqual((first ??= facts));
       expect(facts).toMatchObject({
+        messages: turns.flatMap(({ request = '', reply }) => [
+          ['user', expect.stringContaining(request)],
+          ['agent', reply],
+        ]),
         commands: commands.map(({ bash, exit }) => [bash, exit]),
         reply: each.reply,
         files_read: each.files_read,
@@ -103,6 +134,11 @@ describe.for(cases)('on $pair', { timeout: 600_000 }, (each) => {
         gaps: [],
       });
       expect(outputs).toEqual(commands.map(({ prints = '' }) => expect.stringContaining(prints)));
+      if (each.earlier) {
+        const { request, says, acts, reply } = each.earlier;
+        const history = [request, says, acts[0].bash, reply, 'I upgraded Node'];
+        expect(lastRequest).toMatch(new RegExp(history.join('[^]*')));
+      }
       expect(facts.sensors.filter(({ tripped }) => tripped).map(({ id }) => id)).toEqual(
         each.tripped,
       );

@@ -132,6 +132,26 @@ test.for([
   expect(readGeminiEpisode(toLines(events), files, () => undefined)).toMatchObject(expected);
 });
 
+test('a later turn has neither the earlier answers nor the copies that compression makes', () => {
+  const toLines = (records) => records.map((record) => JSON.stringify(record));
+  const answer = (id, content) => ({ id, type: 'gemini', content });
+  const first = [header, ...messages, answer('m-8', 'First.')];
+  const readTurn = (...added) => {
+    const files = {
+      main: toLines([...first, ...added]),
+      earlierMain: toLines(first),
+      subagents: [],
+    };
+    return readGeminiEpisode(toLines([success]), files, () => undefined);
+  };
+  const copy = answer('m-9', [{ text: 'First.' }]);
+  expect(readTurn(copy, user('m-10', 'Go.'), answer('m-11', 'Second.'))).toMatchObject({
+    steps: [{ message: 'Second.' }],
+    reply: 'Second.',
+  });
+  expect(readTurn()).toMatchObject({ steps: [], finished: false });
+});
+
 test("keeps a sub-agent's file apart from its parent's", () => {
   const { sessions, steps } = readAll({ ...header, kind: 'subagent' }, ...messages);
   expect(sessions[0].id).toBe('s/noon');

@@ -112,6 +112,19 @@ test('the reply is all that the agent said after its last command, or else its l
   ).toMatchObject({ reply: 'Yes.', finished: false, error: 'RepeatedFormatError' });
 });
 
+test('a later turn has only its own steps, and none if it never saved its file', () => {
+  const toText = (...list) => JSON.stringify({ messages: list });
+  const first = [run('First.', `${submit} && ls`), notRun(0)];
+  const earlier = toText(...first, exit('Submitted', 'a'));
+  const second = [user('The user added a new task: Go.'), run('Second.', `${submit} && pwd`)];
+  const both = toText(...first, ...second, notRun(0), exit('Submitted', 'b'));
+  expect(readMiniEpisode(both, earlier)).toMatchObject({
+    steps: [{ calls: [{ command: 'pwd', output: 'b' }] }],
+    reply: 'Second.',
+  });
+  expect(readMiniEpisode(earlier, earlier)).toMatchObject({ steps: [], finished: false });
+});
+
 test('keeps a long output whole, apart from the two ends that the model saw', () => {
   const ends = { output_head: 'a', output_tail: 'z', elided_chars: 1 };
   const { steps } = readEpisode(run('', 'make'), result(0, ends, { raw_output: 'amz' }));

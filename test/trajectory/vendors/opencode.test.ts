@@ -80,6 +80,24 @@ test('drops the text of an answer that broke off, and reports an outage only if 
   });
 });
 
+test('a later turn has only its own messages, and is read from stdout if none was exported', () => {
+  const finish = { type: 'step-finish', reason: 'stop' };
+  const answer = (id, text) => ({
+    info: { id, role: 'assistant' },
+    parts: [{ type: 'text', text }],
+  });
+  const toLines = (...records) => records.map((record) => JSON.stringify(record));
+  const earlier = [answer('a', 'First.')];
+  const stdout = toLines(event({ type: 'text', text: 'Printed.' }), event(finish));
+  const readTurn = (messages) =>
+    readOpenCodeEpisode(stdout, toLines({ messages }), undefined, toLines({ messages: earlier }));
+  expect(readTurn([...earlier, answer('b', 'Second.')]).steps).toMatchObject([
+    { message: 'Second.' },
+  ]);
+  expect(readTurn([...earlier, answer('b', '')]).reply).toBe('');
+  expect(readTurn(earlier)).toMatchObject({ reply: 'Printed.', gaps: [expect.any(String)] });
+});
+
 test('survives damaged fields', () =>
   expectToSurviveDamage(openCodeReader, [
     { info: { id: 's' }, messages },
