@@ -96,6 +96,7 @@ export function createHarnessAgent(declared: DeclaredAgent, turn: TurnOptions): 
   function watchLimits(limits: Limits): AbortController {
     const controller = new AbortController();
     const stop = () => controller.abort();
+    controller.signal.addEventListener('abort', () => gateway?.stopForwarding());
     meter.giveUpSignal.addEventListener('abort', stop);
     void meter.waitForDeadline(limits.agent_seconds, controller.signal).then(stop, stop);
     void turn.until?.then(stop);

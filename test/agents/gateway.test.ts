@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { dummyKey, respond } from '../support/model-server.js';
 import { sse, streaming, usage } from '../support/provider.js';
 import { startGateway } from './support.js';
@@ -145,6 +145,17 @@ test('a stream of nothing but keep-alives is cut, and the wait does not count ag
   await expect(new Response(body).text()).rejects.toThrow();
   expect(meter.fault).toContain('only keep-alives for 1.5 s');
   expect(meter.lostSeconds).toBeGreaterThan(1.4);
+});
+
+test('nothing is forwarded for an agent that is being stopped', async () => {
+  const { ask, gateway, requests, meter } = await startGateway('openai');
+  gateway.stopForwarding();
+  const seen = vi.spyOn(meter.callLog, 'addRequest');
+  const asking = ask();
+  await vi.waitUntil(() => seen.mock.calls.length);
+  await gateway.close();
+  await expect(asking).rejects.toThrow();
+  expect([requests, gateway.firstRequest]).toEqual([[], undefined]);
 });
 
 test('an error inside a stream stays an outage when the agent hangs up on it', async () => {

@@ -39,18 +39,15 @@ describe.for(judges)('$harness as a judge', { timeout: 400_000 }, ({ giving, ...
     'in %s it reads the case, changes nothing, and finds nothing outside',
     async (sandbox, context) => {
       const host = writeFiles(scratch(), { secret: 'host-secret' });
+      const command =
+        'chmod -R u+w .; echo forged >record/reply.md; mv repository gone; cat record/reply.md; ls';
       const script = [
         reading('/case/record/steps/2.md'),
         reading('/case/repository/ci/pipeline.yml'),
         reading(`${host}/secret`),
         reading('/workspace/README.md'),
-        {
-          calls: [
-            {
-              bash: 'chmod -R u+w .; echo forged >record/reply.md; mv repository gone; cat record/reply.md; ls',
-            },
-          ],
-        },
+        // Claude Code is offered no shell, so its tool must be named.
+        { calls: [isCodex ? { bash: command } : { tool: 'Bash', input: { command } }] },
         giving(flaggedAnswer()),
       ];
       const { verdict, requests, log, reason } = await hear(context, script, { sandbox });

@@ -44,6 +44,7 @@ export class Gateway {
   firstRequest?: Fields;
   private modelRequests = 0;
   private refusals = 0;
+  private isStopped = false;
   private readonly rule: ModelRule;
   private readonly prompts = new PromptWatch();
   private readonly pending = new Set<Promise<void>>();
@@ -66,6 +67,11 @@ export class Gateway {
     socket.on('close', () => this.sockets.delete(socket));
     this.server.emit('connection', socket);
   };
+
+  /** Ending a program takes a moment, in which it could otherwise pay for another request. */
+  stopForwarding(): void {
+    this.isStopped = true;
+  }
 
   /** Ends every connection. Resolves when the meter has counted the requests still in flight. */
   async close(): Promise<void> {
@@ -113,8 +119,8 @@ export class Gateway {
       sendError(response, 400, `Refused: ${reason}.`);
       return;
     }
-    // In these two cases the agent is about to be stopped, so its request gets no response.
-    if (meter.giveUpSignal.aborted) return;
+    // In these cases the agent is about to be stopped, so its request gets no response.
+    if (this.isStopped || meter.giveUpSignal.aborted) return;
     if (isForModel && ++this.modelRequests > maxRequests) {
       this.events.emit('over-limit');
       return;
