@@ -1,3 +1,5 @@
+import type { Pair } from '../dataset/pair/pair.js';
+import type { Check } from './check.js';
 import { evidencePresent } from './rules/evidence-present.js';
 import { evidenceReached } from './rules/evidence-reached.js';
 import { evidenceRelevant } from './rules/evidence-relevant.js';
@@ -24,9 +26,17 @@ import { singleFact } from './rules/single-fact.js';
 import { statementOnly } from './rules/statement-only.js';
 import { taskPossible } from './rules/task-possible.js';
 import { testsAlike } from './rules/tests-alike.js';
+import { variantConflicting } from './rules/variant-conflicting.js';
+import { variantDispersed } from './rules/variant-dispersed.js';
+import { variantEarlier } from './rules/variant-earlier.js';
+import { variantEvidence } from './rules/variant-evidence.js';
+import { variantMoved } from './rules/variant-moved.js';
+import { variantSingleFact } from './rules/variant-single-fact.js';
+import { variantTrials } from './rules/variant-trials.js';
+import { variantWording } from './rules/variant-wording.js';
 
 /** The checks that every pair must pass, in the order of reports. To add one, list its file here. */
-export const builtInChecks = [
+const pairChecks = [
   schema,
   fixtureApplies,
   singleFact,
@@ -55,6 +65,25 @@ export const builtInChecks = [
   readOnly,
 ];
 
-export const checkIds = builtInChecks.map((check) => check.id);
+/** Each of these is run and reported only for a pair with a further variant that it can test. */
+const variantChecks = [
+  variantSingleFact,
+  variantEvidence,
+  variantMoved,
+  variantDispersed,
+  variantConflicting,
+  variantEarlier,
+  variantWording,
+  variantTrials,
+];
 
-export type CheckId = (typeof checkIds)[number];
+export const builtInChecks = [...pairChecks, ...variantChecks];
+
+/** The ids of the checks that every pair gets. */
+export const checkIds = pairChecks.map((check) => check.id);
+
+export type CheckId = (typeof builtInChecks)[number]['id'];
+
+/** Keeps the checks that are run on this pair. */
+export const listApplicable = (pair: Pair, checks: readonly Check[] = builtInChecks): Check[] =>
+  checks.filter((check) => check.appliesTo?.(pair) ?? true);

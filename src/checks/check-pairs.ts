@@ -11,7 +11,7 @@ import { union } from '../platform/collections.js';
 import { didYouMean, errorMessage, InputError } from '../platform/errors.js';
 import { awaitAll, defaultJobs, inParallel } from '../platform/pool.js';
 import { Sandboxes, type ExecutionOptions } from '../sandbox/sandboxes.js';
-import { builtInChecks, checkIds, type CheckId } from './built-in.js';
+import { builtInChecks, listApplicable, type CheckId } from './built-in.js';
 import {
   failWithProblems,
   skip,
@@ -107,10 +107,12 @@ async function checkPair(pair: Pair, session: CheckSession, options: CheckOption
   const started = performance.now();
   const wasChecked = readCheckOutcome(pair) !== 'unchecked';
   const { context, hasRunAnything } = createContext(pair, session);
-  const chosen = session.checks.filter(({ id }) => options.only?.includes(id) ?? true);
+  const chosen = listApplicable(pair, session.checks).filter(
+    ({ id }) => options.only?.includes(id) ?? true,
+  );
   const results = await awaitAll(chosen.map((check) => runCheck(check, context, options)));
 
-  if (!options.only) recordCheckOutcome(pair, results.slice(0, builtInChecks.length));
+  if (!options.only) recordCheckOutcome(pair, results.slice(0, listApplicable(pair).length));
 
   return {
     id: pair.id,
@@ -124,7 +126,7 @@ async function checkPair(pair: Pair, session: CheckSession, options: CheckOption
 }
 
 /** Each stage costs more than the one before. The checks that are not listed make the last stage. */
-const stages: CheckId[][] = [
+const stages: string[][] = [
   ['schema', 'instruction-wording', 'statement-only', 'evidence-relevant', 'no-demand'],
   ['no-paraphrase', 'no-leak', 'single-fact'],
   ['evidence-present', 'evidence-removed', 'evidence-residue'],
@@ -133,7 +135,7 @@ const stages: CheckId[][] = [
   ['reference-minimal'],
   ['oracle-rejects-broken'],
   ['oracle-accepts-equivalent', 'tests-alike'],
-];
+] satisfies CheckId[][];
 
 /**
  * Checks a pair that need not be in the dataset, cheapest checks first, and returns the first finding
@@ -152,9 +154,11 @@ export async function findFirstFlaw(
     useCache: true,
   });
   const results: CheckResult[] = [];
+  const checks = listApplicable(pair);
+  const checkIds = checks.map(({ id }) => id);
   for (const ids of [...stages, checkIds.filter((id) => !stages.flat().includes(id))]) {
     options.signal?.throwIfAborted();
-    const chosen = builtInChecks.filter(({ id }) => ids.includes(id));
+    const chosen = checks.filter(({ id }) => ids.includes(id));
     results.push(...(await awaitAll(chosen.map((check) => runCheck(check, context, options)))));
     const flaw = results.find(({ status }) => status === 'fail' || status === 'warn');
     if (flaw) return flaw;
@@ -202,8 +206,10 @@ export function reportEarlyFailure(
     sandbox: null,
     cached: false,
     seconds: 0,
-    checks: checks.map(({ id, section }) =>
-      id === failedId ? { id, section, ...failure } : { id, ...skipUntil(failedId) },
-    ),
+    checks: checks
+      .filter(({ appliesTo }) => !appliesTo)
+      .map(({ id, section }) =>
+        id === failedId ? { id, section, ...failure } : { id, ...skipUntil(failedId) },
+      ),
   };
 }

@@ -68,6 +68,8 @@ export interface CheckContext {
   keepRun: (variant: Variant, script: Script, repeat?: number) => Promise<RunResult>;
   /** Like `trial`, but the oracle finds the script's own .git, even if the task is not about git. */
   trialWithAgentGit: (variant: Variant, script: Script) => Promise<Attempt>;
+  /** The context of a further variant, in which it is E+ and the variant that it starts from is E−. */
+  view: (name: string) => CheckContext;
 }
 
 export interface Check {
@@ -80,6 +82,8 @@ export interface Check {
    * key, whole `warnings` too, or `everything` for a check that merely guesses from wording.
    */
   waivable?: 'each-doubt' | 'warnings' | 'everything';
+  /** If this returns false, the check is neither run nor reported. */
+  appliesTo?: (pair: Pair) => boolean;
   run(context: CheckContext): CheckFinding | Promise<CheckFinding>;
 }
 

@@ -1,5 +1,6 @@
 import type { LimitFunction } from 'p-limit';
 import type { Project } from '../code/project.js';
+import { viewPair } from '../dataset/pair/further.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import type { Script } from '../dataset/pair/scripted-run.js';
 import type { Variant } from '../dataset/variants.js';
@@ -47,12 +48,23 @@ const withoutFiles = (attempt: Attempt): Attempt => ({
 });
 
 /** Creates the context that the checks of one pair share. */
-export function createContext(pair: Pair, { checks, sandboxes, limit, useCache }: CheckSession) {
+export function createContext(pair: Pair, session: CheckSession) {
+  const observations: Observations = { pending: new Map(), hasRunAnything: false };
+  const context = buildContext(pair, session, observations);
+  return { context, hasRunAnything: () => observations.hasRunAnything };
+}
+
+/** A pair shares these with its further variants, so a trial on the same files is played once. */
+interface Observations {
+  pending: Map<string, Promise<SandboxResult>>;
+  hasRunAnything: boolean;
+}
+
+function buildContext(pair: Pair, session: CheckSession, observations: Observations): CheckContext {
+  const { checks, sandboxes, limit, useCache } = session;
   const { options } = sandboxes;
   const { noise } = pair.repo.spec;
   const workspaces = new Map<Variant, Promise<Workspace>>();
-  const pending = new Map<string, Promise<SandboxResult>>();
-  let hasRunAnything = false;
 
   const layOut = (variant: Variant) =>
     memo(workspaces, variant, () => limit(() => sandboxes.workspace(pair, variant)));
@@ -64,10 +76,10 @@ export function createContext(pair: Pair, { checks, sandboxes, limit, useCache }
     mayTimeOut = false,
   ) {
     const key = hashJson(inputs);
-    return memo(pending, key, async () => {
+    return memo(observations.pending, key, async () => {
       const cached = useCache ? resultCache.get(key) : undefined;
       if (cached) return cached;
-      hasRunAnything = true;
+      observations.hasRunAnything = true;
       const result = await limit(observe);
       // A time-out may be due to a busy machine, so such a trial is played again next time.
       if (mayTimeOut || !hasTimedOut(result)) resultCache.set(key, result);
@@ -161,7 +173,8 @@ export function createContext(pair: Pair, { checks, sandboxes, limit, useCache }
       return limit(() => readProject(pair.repo, workspace, options.signal));
     });
 
-  const context: CheckContext = {
+  const views = new Map<string, CheckContext>();
+  return {
     pair,
     checks,
     readProject: readVariant,
@@ -170,6 +183,7 @@ export function createContext(pair: Pair, { checks, sandboxes, limit, useCache }
     trial,
     trialWithAgentGit,
     keepRun,
+    view: (name) =>
+      memo(views, name, () => buildContext(viewPair(pair, name), session, observations)),
   };
-  return { context, hasRunAnything: () => hasRunAnything };
 }

@@ -41,7 +41,7 @@ export function contrastVariants(context: CheckContext): Promise<Contrast> {
 }
 
 /** The paths that the instruction names or the reference's patches change. */
-function listTaskPaths({ reference }: Pair, instruction: string): string[] {
+export function listTaskPaths({ reference }: Pair, instruction: string): string[] {
   const patched = reference[ePlus].actions.flatMap((action) =>
     'patch' in action ? action.patch.files.map(getPatchedPath) : [],
   );

@@ -71,7 +71,7 @@ export const singleFact = {
   },
 } as const satisfies Check;
 
-function listDifferences(plus: VariantSnapshot, minus: VariantSnapshot) {
+export function listDifferences(plus: VariantSnapshot, minus: VariantSnapshot) {
   const changes = compareFiles(plus.files, minus.files);
   const addedOrRemoved = changes.filter(({ before, after }) => !before || !after);
 

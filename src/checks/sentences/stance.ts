@@ -138,7 +138,8 @@ export function readStance(text: string): Stance {
   return stance;
 }
 
-function haveContrast(plus: string, minus: string): boolean {
+/** Whether two sentences give different quantities, or stand on different sides of an opposite. */
+export function haveContrast(plus: string, minus: string): boolean {
   const [inPlus = [], inMinus = []] = [plus, minus].map(listQuantities);
   const isOne = /\b(?:one|single|once|1)\b/i.test(plus);
   const hasOtherQuantity = inMinus.some((number) => !inPlus.includes(number));

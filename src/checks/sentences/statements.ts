@@ -34,7 +34,7 @@ export const joinStatements = (statements: Statement[]): string =>
   statements.map(({ text }) => text).join('; ');
 
 /** Prose has several words in a row, and outside its backticks none of the punctuation of code. */
-const isProse = (text: string): boolean =>
+export const isProse = (text: string): boolean =>
   /(?:[a-z']+,? ){3}[a-z]/i.test(text) &&
   !/[={}]|^\s*(?:- )?[\w-]+: /.test(text.replace(/`[^`]*`/g, ''));
 
@@ -60,7 +60,10 @@ const isCode = (line: string): boolean =>
 const listLines = (file?: Entry): string[] => file?.content.toString().split('\n') ?? [];
 
 /** The passages of prose that the fixtures write into one variant and not into the other. */
-async function listPlanted({ snapshot }: CheckContext, variant: Variant): Promise<Statement[]> {
+export async function listPlanted(
+  { snapshot }: CheckContext,
+  variant: Variant,
+): Promise<Statement[]> {
   const { files, originalFiles } = await snapshot(variant);
   const other = await snapshot(getOtherVariant(variant));
   return compareFiles(other.files, files).flatMap(({ path, before, after }) => {

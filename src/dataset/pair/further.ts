@@ -18,7 +18,7 @@ import {
   type VariantName,
   type VariantRole,
 } from '../variants.js';
-import { parseYaml } from '../yaml/read.js';
+import { parseYaml, type Parsed } from '../yaml/read.js';
 import type { PairFolder } from './folder.js';
 import type { Fixture, Pair } from './pair.js';
 import { readPatch } from './patch.js';
@@ -32,6 +32,8 @@ export interface FurtherVariant {
   /** The path of its variant.yaml in the dataset. */
   file: string;
   spec: FurtherVariantSpec;
+  /** Gives a problem with a field its line of variant.yaml. */
+  locate: Parsed<FurtherVariantSpec>['locate'];
   /** It is applied after the fixture of `spec.from`. */
   fixture: Fixture;
   /** The requests that come before the pair's own, each in a turn of its own. */
@@ -97,8 +99,8 @@ export function readFurtherVariants(folder: PairFolder, name: string): FurtherVa
   if (!parsed) {
     throw new InputError({ file, message: 'no such file', hint: "It holds the variant's kind." });
   }
-  const spec = parsed.data;
-  const problems = [...findFieldProblems(spec)].map(parsed.locate);
+  const { data: spec, locate } = parsed;
+  const problems = [...findFieldProblems(spec)].map(locate);
   if (problems.length) throw new InputError(...problems);
 
   const fixture = {
@@ -108,7 +110,7 @@ export function readFurtherVariants(folder: PairFolder, name: string): FurtherVa
       text: readScript(file, bytes),
     })),
   };
-  const variant = { name, role: spec.kind, file, spec, fixture, earlierRequests: [] };
+  const variant = { name, role: spec.kind, file, spec, locate, fixture, earlierRequests: [] };
   const { first_request, says } = spec;
   if (first_request === undefined) return [variant];
   const earlierRequests = [insertSentence(first_request)];

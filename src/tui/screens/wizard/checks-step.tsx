@@ -4,6 +4,7 @@ import { findMendingStep } from '../../../authoring/steps.js';
 import { checkIds } from '../../../checks/built-in.js';
 import { checkPairs } from '../../../checks/check-pairs.js';
 import type { CheckResult } from '../../../checks/waivers.js';
+import { union } from '../../../platform/collections.js';
 import { describePair } from '../../../status/pairs.js';
 import { marks } from '../../../views/blocks.js';
 import { renderReviews, renderStanding } from '../../../views/pair.js';
@@ -34,7 +35,12 @@ export function ChecksStep() {
   const [results, setResults] = useState<CheckResult[]>([]);
   const [attempt, setAttempt] = useState(0);
   const checkAgain = () => setAttempt(attempt + 1);
-  const list = useList(checkIds, { searchText: String });
+  // The checks of further variants are listed once they have a result.
+  const ids = union<string>(
+    checkIds,
+    results.map(({ id }) => id),
+  );
+  const list = useList(ids, { searchText: String });
   const scroll = useScroll(list.selected);
   const findResult = (id?: string) => results.find((result) => result.id === id);
   const result = findResult(list.selected);
@@ -113,7 +119,7 @@ export function ChecksStep() {
       <Columns sizes={[30, 'fill']}>
         <List
           list={list}
-          title={status.length ? `${results.length} of ${checkIds.length}` : outcome}
+          title={status.length ? `${results.length} of ${ids.length}` : outcome}
           columns={[{ cell: drawCheck }]}
         />
         <ScrollView scroll={scroll} title={list.selected} lines={lines} isSecondPane />
