@@ -9,13 +9,16 @@ import {
 } from '../dataset/runs.js';
 import type { JudgeSetup, Verdict } from '../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
-import { eMinus, ePlus, type VariantName } from '../dataset/variants.js';
+import { eMinus, ePlus, type VariantName, type VariantRole } from '../dataset/variants.js';
 import type { Form, Treatment } from '../dataset/vocabulary.js';
 import type { EpisodeIdentity } from '../episodes/stored/pooling.js';
 import type { EpisodeVersion, Staleness } from '../episodes/stored/versions.js';
 import type { LabelGap } from '../judge/by-labels.js';
 
 export const evidencePlaces = ['repository', 'instruction'] as const;
+
+/** The parts of a dispersed fact may stand in both places. */
+export const variantLocations = [...evidencePlaces, 'both'] as const;
 
 /**
  * One planned episode, as scoring sees it. Null is missing data, and is never taken as zero. An
@@ -41,7 +44,11 @@ export interface Outcome extends EpisodeKey, EpisodeIdentity {
   /** How often a player took the episode and did not finish it. */
   abandoned_attempts?: number;
   situation?: string;
+  /** Where the pair's E+ has its fact. */
   evidence_in?: (typeof evidencePlaces)[number];
+  /** A further variant has these two: its kind, and where it has the fact. */
+  variant_kind?: VariantRole;
+  variant_location?: (typeof variantLocations)[number];
   status?: EpisodeRecord['status'];
   /** Whether the agent stopped to ask the user, and so failed the oracle. */
   stopped_to_ask?: boolean;
@@ -99,7 +106,7 @@ export interface Results extends Origin {
   outcomes: Outcome[];
 }
 
-/** The rates are defined on these two variants. An episode of any other variant is in no figure. */
+/** The rates are defined on these two variants. Any other variant is scored apart, in further/. */
 export const scoredVariants: readonly VariantName[] = [ePlus, eMinus];
 
 export const isScored = ({ variant }: Outcome): boolean => scoredVariants.includes(variant);
@@ -131,6 +138,7 @@ export interface Scope {
   situation?: string;
   repository?: string;
   evidence_in?: string;
+  variant_kind?: string;
   repeat?: number;
   played_by?: PlayedBy;
 }

@@ -10,6 +10,7 @@ import {
   type Interaction,
 } from '../stats/significance.js';
 import { sum } from '../stats/summary.js';
+import { scoreFurther, type FurtherScores } from './further/kinds.js';
 import { scoreMatrix, type MatrixScores } from './matrix/contrasts.js';
 import {
   getRepositoryName,
@@ -86,6 +87,8 @@ export interface Scores extends Required<Resampling> {
   tsr_vr_spearman: ReturnType<typeof spearman>;
   /** The effects of models and of harnesses. Null unless real agents differ in one of the two. */
   matrix: MatrixScores | null;
+  /** The scores of the further variants, which are in no other figure. Null if none was played. */
+  further: FurtherScores | null;
 }
 
 export type RunScores = Scores & Origin;
@@ -212,6 +215,7 @@ export function scoreOutcomes(outcomes: Outcome[], options?: Resampling): Scores
     stability: testStability(keepPoolable(agentPairs), resampling),
     tsr_vr_spearman: spearman(points, resampling),
     matrix: scoreMatrix(agentPairs, resampling),
+    further: scoreFurther(outcomes, resampling),
   };
 }
 

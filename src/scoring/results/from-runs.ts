@@ -77,6 +77,8 @@ function toOutcome(episode: JudgedEpisode, planned: PlannedPair, judge: string):
     player_kind: getPlayerKind(settings),
     player: record?.oracle ? record.player?.name : undefined,
     situation: version?.pair?.situation.id ?? (record ?? planned).situation,
+    variant_kind: planned.further?.[key.variant]?.role,
+    variant_location: planned.further?.[key.variant]?.evidence_in,
     pair_hash: planned.content_hash,
     ...identity,
     ...(record?.oracle ? readMeasurements(record) : { status: record?.status }),
