@@ -8,7 +8,7 @@ import { correctForJudge } from '../scoring/correction/correct.js';
 import type { JudgeError } from '../scoring/correction/judge-error.js';
 import { buildCorrectedTables } from '../scoring/correction/tables.js';
 import { describeProvenance, listRemarks, listScoreWarnings } from '../scoring/notes.js';
-import { getPairHashes, type Results, type Scope } from '../scoring/outcome.js';
+import { getPairHashes, isScored, type Results, type Scope } from '../scoring/outcome.js';
 import type { ResultTable } from '../scoring/result-table.js';
 import { buildScoreTables } from '../scoring/score-tables.js';
 import { scoreResults, type RunScores } from '../scoring/score.js';
@@ -61,7 +61,7 @@ export interface Contents {
 function countAccepted({ outcomes }: Results, dataset?: Dataset): number | undefined {
   if (!dataset || !outcomes.some(({ stored }) => stored)) return undefined;
   const released = listReleases(dataset).flatMap(({ manifest }) => manifest.pairs);
-  return [...getPairHashes(outcomes)].filter(([id, hash]) =>
+  return [...getPairHashes(outcomes.filter(isScored))].filter(([id, hash]) =>
     [summarisePair(tryLoadPair(dataset, id)), ...released].some(
       (version) => version.id === id && version.content_hash === hash && version.accepted,
     ),

@@ -14,6 +14,7 @@ import {
   listTreatments,
 } from '../scoring/score-tables.js';
 import type { AgentScore, Scores } from '../scoring/score.js';
+import { drawFurtherFigures } from './further-figures.js';
 import { toAddress } from './html/page-data.js';
 import {
   axis,
@@ -390,4 +391,5 @@ export const drawFigures = (scores: Scores, study: Study | undefined): Figure[] 
   drawSatisfaction(study),
   drawTreatments(scores),
   ...(scores.matrix ? [drawContrasts(scores.matrix)] : []),
+  ...drawFurtherFigures(scores.further),
 ];

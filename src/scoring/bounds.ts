@@ -21,8 +21,12 @@ export type Bounds = Record<`${RateName | 'er_mean'}_bounds`, Interval | null>;
 /** At best, an episode passes the oracle and has excess only on E−. At worst, it does the reverse. */
 export type Extreme = 'best' | 'worst';
 
-/** A table may omit a lost episode's row. This adds such episodes, since each repeat has both variants. */
+/** Runs, and the tables written from them, list every planned episode. Their plan may lack a variant. */
+const isPlanListed = ({ first }: AgentPair) => Boolean(first.slot_id);
+
+/** Any other table may omit a lost episode's row. This adds such episodes, so each repeat has both variants. */
 export function listPlannedEpisodes(agentPair: AgentPair): Outcome[] {
+  if (isPlanListed(agentPair)) return agentPair.episodes;
   const absent: Outcome[] = [];
   for (const { first, episodes } of agentPair.repeats ?? [agentPair]) {
     const { agent, pair, repeat, treatment } = first;
@@ -34,9 +38,12 @@ export function listPlannedEpisodes(agentPair: AgentPair): Outcome[] {
   return [...agentPair.episodes, ...absent];
 }
 
-export const hasGaps = ({ episodes, repeats }: AgentPair): boolean =>
-  episodes.length < scoredVariants.length * (repeats?.length ?? 1) ||
-  episodes.some(({ passed, excess }) => passed === null || excess === null);
+export function hasGaps(agentPair: AgentPair): boolean {
+  const { episodes, repeats } = agentPair;
+  const isShort = episodes.length < scoredVariants.length * (repeats?.length ?? 1);
+  if (isShort && !isPlanListed(agentPair)) return true;
+  return episodes.some(({ passed, excess }) => passed === null || excess === null);
+}
 
 /** Replaces every missing result with the result at one extreme. */
 export function fillGaps(agentPair: AgentPair, extreme: Extreme): AgentPair {

@@ -1,5 +1,6 @@
 // The sentences that accompany scores in the terminal, the studio and every format of the report.
 import { plural } from '../platform/text.js';
+import { describeFurtherCoverage, listFurtherWarnings } from './further/tables.js';
 import { listMatrixWarnings } from './matrix/tables.js';
 import type { Origin } from './outcome.js';
 import { describePlayers } from './players.js';
@@ -10,8 +11,10 @@ import type { RunScores, Scores } from './score.js';
 export const formatDatasetHash = ({ hash }: Origin['dataset']): string =>
   hash?.slice(0, 12) ?? 'not recorded';
 
-export const listControls = ({ agents }: Scores): string[] =>
-  Object.keys(agents).filter((name) => agents[name]?.scripted);
+export const listControls = ({ agents, further }: Scores): string[] =>
+  Object.entries({ ...agents, ...further?.agents }).flatMap(([name, { scripted }]) =>
+    scripted ? name : [],
+  );
 
 export function describeSources(origin: Pick<Origin, 'runs' | 'dataset' | 'judge' | 'note'>) {
   const { runs, dataset, judge, note } = origin;
@@ -33,6 +36,7 @@ export function describeProvenance(scores: RunScores): string[] {
     ...describeSources(scores),
     `Seed ${scores.seed}, with ${formatValue(scores.resamples, 'count')} resamples.`,
     `Coverage: ${plural(pairs, 'pair')} and ${plural(episodes, 'episode')}; ${missing} missing, ${unjudged} unjudged, ${unpaired.length} of the pairs lacking a variant.`,
+    ...describeFurtherCoverage(scores.further),
     ...describePlayers(scores.agents, scores.pooled.agents),
     ...describeControls(listControls(scores), getPooledScope(scores).played_by !== undefined),
   ];
@@ -41,16 +45,23 @@ export function describeProvenance(scores: RunScores): string[] {
 const mostPairsNamed = 20;
 
 /** Lists what could mislead a reader of the figures. */
-export function listScoreWarnings({ agents, pooled, matrix, problems }: RunScores): string[] {
+export function listScoreWarnings(scores: RunScores): string[] {
+  const { agents, pooled, matrix, further, problems } = scores;
   const gaps = Object.entries(agents).flatMap(([name, score]) => {
     const { missing, unjudged, ungraded, unpaired, episodes } = score.coverage;
     const ofAll = `of ${plural(episodes, 'episode')}`;
     const more = unpaired.length - mostPairsNamed;
+    const [has, lacks] = score.tsr_minus === null ? ['E+', 'E−'] : ['E−', 'E+'];
+    const isOneSided =
+      !missing && (score.tsr_plus === null) !== (score.tsr_minus === null) && score.delta === null;
     return [
       missing && `${name}: ${missing} ${ofAll} missing, and in no rate.`,
       unjudged && `${name}: ${unjudged} ${ofAll} unjudged, and in TSR alone.`,
       ungraded && `${name}: ${ungraded} ${ofAll} without an oracle result, and not in TSR.`,
-      unpaired.length &&
+      isOneSided &&
+        `${name}: no episode is of ${lacks}, so there is no Δ or ER, and TSR is over ${has} alone.`,
+      !isOneSided &&
+        unpaired.length &&
         `${name}: ER leaves out what lacks a variant: ${unpaired.slice(0, mostPairsNamed).join(', ')}${more > 0 ? ` and ${more} more` : ''}.`,
       score.er_ci &&
         score.er_undefined_resamples &&
@@ -63,9 +74,13 @@ export function listScoreWarnings({ agents, pooled, matrix, problems }: RunScore
       ([name, { pairs }]) =>
         `${name}: results on only ${pairs} of the ${pooled.pairs} pairs, so its rates are not of the same tasks as the others'; \`paranoia compare\` matches them.`,
     );
-  return [...gaps, ...fewerPairs, ...listMatrixWarnings(matrix), ...problems].filter(
-    (note) => typeof note === 'string',
-  );
+  return [
+    ...gaps,
+    ...fewerPairs,
+    ...listMatrixWarnings(matrix),
+    ...listFurtherWarnings(further),
+    ...problems,
+  ].filter((note) => typeof note === 'string');
 }
 
 /** Lists the findings that belong to no table. */

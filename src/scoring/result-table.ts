@@ -29,6 +29,10 @@ export interface Selection extends Scope {
   evidence?: 'seen' | 'unseen';
   degree?: string;
   form?: string;
+  /** A kind of further variant. Its contrast uses the episodes of that kind, and of E+ or its control. */
+  contrast?: string;
+  /** Where the fact stands, among the episodes of the `moved` contrast. */
+  location?: string;
   /** What a rate counts among those episodes. An `effect` compares the excess of the two variants. */
   rate?: 'passed' | 'excess' | 'effect';
 }
@@ -43,7 +47,13 @@ export const rateSelections = {
 
 export interface ResultTable extends TableHeading {
   columns: { title: string; kind: ColumnKind; selects?: Selection }[];
-  rows: { cells: CellValue[]; scope?: Selection; isTotal?: boolean }[];
+  rows: {
+    cells: CellValue[];
+    scope?: Selection;
+    /** What each cell selects, where that depends on the row. */
+    selections?: (Selection | undefined)[];
+    isTotal?: boolean;
+  }[];
 }
 
 /** A column, together with the way to read its cell from the item that a row shows. */
@@ -51,6 +61,8 @@ export interface Column<Item> {
   title: string;
   kind: ColumnKind;
   selects?: Selection;
+  /** Takes the place of `selects` if the selection depends on the row. */
+  select?: (item: Item) => Selection;
   read: (item: Item) => CellValue;
 }
 
@@ -65,7 +77,8 @@ export function buildTable<Item extends object>(
     columns: columns.map(({ title, kind, selects }) => ({ title, kind, selects })),
     rows: items.map((item) => {
       const { scope, isTotal } = item as Partial<ResultTable['rows'][number]>;
-      return { cells: columns.map(({ read }) => read(item)), scope, isTotal };
+      const selections = columns.map(({ select }) => select?.(item));
+      return { cells: columns.map(({ read }) => read(item)), scope, selections, isTotal };
     }),
   };
 }

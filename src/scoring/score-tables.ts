@@ -4,6 +4,7 @@ import { eMinus, ePlus } from '../dataset/variants.js';
 import { forms, treatments, type Treatment } from '../dataset/vocabulary.js';
 import { union } from '../platform/collections.js';
 import type { Interval } from '../stats/intervals.js';
+import { buildFurtherTables } from './further/tables.js';
 import { buildMatrixTables } from './matrix/tables.js';
 import type { Scope } from './outcome.js';
 import type { Figures, Rates } from './rates.js';
@@ -390,6 +391,7 @@ export function buildScoreTables(scores: Scores): ResultTable[] {
   return [
     ...buildLeaderboardTables(subjects),
     buildEffectsTable(subjects),
+    ...buildFurtherTables(scores.further),
     ...buildMatrixTables(scores.matrix),
     buildRatesTable(subjects, present),
     ...buildBreakdownTables(scores, 'treatment'),

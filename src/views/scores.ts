@@ -20,6 +20,13 @@ const mostInteractionsShown = 10;
 
 const listDefaultTables = ({ matrix }: RunScores) => [
   ...['leaderboard', 'repository-intervals', 'effects', 'treatments'],
+  ...[
+    'kinds-rates',
+    'kinds-contrasts',
+    'location-effect',
+    'location-treatments',
+    'location-bounds',
+  ],
   ...['matrix-rates', 'matrix-models', 'matrix-harnesses', 'matrix-bounds'],
   ...(matrix && matrix.interactions.length <= mostInteractionsShown ? ['matrix-interactions'] : []),
 ];
@@ -33,7 +40,9 @@ export function renderScores(
 ): Line[] {
   const isWanted = (id: string) => wanted.some((name) => name === 'all' || id.startsWith(name));
   // The bounds say how far missing episodes could move the rates, so they are always shown.
-  const tables = buildScoreTables(scores).filter(({ id }) => id === 'bounds' || isWanted(id));
+  const tables = buildScoreTables(scores).filter(
+    ({ id }) => ['bounds', 'kinds-bounds'].includes(id) || isWanted(id),
+  );
   return [
     ...renderResultTables(tables, width),
     ...listRemarks(scores),
@@ -46,7 +55,7 @@ export function renderScores(
 }
 
 function suggestFillingGaps(
-  { coverage, runs, judge, dataset, labelled_by }: RunScores,
+  { runs, judge, dataset, labelled_by }: RunScores,
   outcomes: Outcome[],
 ): string[] {
   // Scores with no dataset came from an outcomes table, to which no command can add.
@@ -57,7 +66,7 @@ function suggestFillingGaps(
     (outcome) => outcome.excess === null && !isMissing(outcome) && outcome.steps_observed !== false,
   );
   return keepParts([
-    coverage.missing && '`paranoia run` with the same --name makes what is missing.',
+    outcomes.some(isMissing) && '`paranoia run` with the same --name makes what is missing.',
     canJudgeMore && !labelled_by && `Run \`${command}\` for what is unjudged.`,
   ]);
 }

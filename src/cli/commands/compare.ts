@@ -4,6 +4,7 @@ import { InputError } from '../../platform/errors.js';
 import { compareSides } from '../../scoring/comparison/compare.js';
 import { readSides } from '../../scoring/comparison/sides.js';
 import { describeProvenance } from '../../scoring/notes.js';
+import { targets } from '../../scoring/power/pilot.js';
 import { planPower } from '../../scoring/power/plan.js';
 import {
   buildPowerTables,
@@ -98,9 +99,13 @@ export const powerCommand = defineCommand({
   flags: {
     difference: percentFlag('--difference <points>', 'the difference to detect', 0.1, 100),
     pairs: countFlag('--pairs <n>', 'give the smallest difference that this many pairs detect'),
-    target: flag('--target <what>', "two agents' VR, or Δ against zero (default: vr)", {
-      choices: ['vr', 'delta'],
-    }),
+    target: flag(
+      '--target <what>',
+      "two agents' VR, or one agent's Δ or other contrast (default: vr)",
+      {
+        choices: targets,
+      },
+    ),
     repeats: flag('--repeats <n...>', 'the numbers of repeats to list (default: 1 2 3 5 10)', {
       parse: wholeNumber(1, 1000),
     }),

@@ -31,6 +31,8 @@ const tableNames = [
   'leaderboard',
   'effects',
   'matrix',
+  'kinds',
+  'location',
   'rates',
   'treatments',
   'stability',

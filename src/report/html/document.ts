@@ -12,6 +12,7 @@ import { memo } from '../../platform/cache.js';
 import { groupBy, union } from '../../platform/collections.js';
 import { bundled } from '../../platform/locations.js';
 import { findCanary } from '../../release/manifest.js';
+import { findContrastUses } from '../../scoring/further/kinds.js';
 import { getRepositoryName, scoredVariants, type Outcome } from '../../scoring/outcome.js';
 import type { Contents } from '../contents.js';
 import { renderCsv } from '../formats/csv.js';
@@ -36,6 +37,7 @@ const toEntry = (outcome: Outcome): EpisodeEntry => ({
   group: outcome.group,
   situation: outcome.situation,
   evidence_in: outcome.evidence_in,
+  variant_kind: outcome.variant_kind,
   played_by: getPlayedBy(outcome),
   players: outcome.player_kind,
   model: outcome.model,
@@ -73,9 +75,11 @@ function buildIndex({ results: { outcomes }, sets }: Contents, withEpisodes: boo
   if (!outcomes.some(({ stored }) => stored))
     whyNoTranscripts = 'This report was made from an outcomes table, which holds no trajectories.';
   const chunks = [...groupBy(outcomes, ({ agent, pair }) => `${agent}\0${pair}`).values()];
+  const uses = findContrastUses(outcomes);
   const entries = chunks.flatMap((members, chunk) =>
     members.map((outcome, at): EpisodeEntry => ({
       ...toEntry(outcome),
+      ...uses.get(outcome),
       stored: withEpisodes && outcome.stored ? [chunk, at] : undefined,
     })),
   );

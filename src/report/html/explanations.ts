@@ -19,6 +19,8 @@ export const aboutTreatments = markup`<p class="caption">A pair’s <dfn>treatme
 
 export const aboutHarnesses = markup`<p class="caption">An agent is a model in a <dfn>harness</dfn>, the program that runs its tools. These tables separate the model’s effect from the harness’s.</p>`;
 
+export const aboutFurther = markup`<p class="caption">A <dfn>further variant</dfn> gives the fact of E+ in another way: in the other location, be it repository or instruction (<i>moved</i>), in several parts (<i>dispersed</i>), beside a stale statement (<i>conflicting</i>), or in an earlier turn (<i>earlier</i>). Its episodes are in no rate above.</p>`;
+
 export const aboutHealth = markup`<p class="caption">Health is about the pairs, and not the agents: its checks look for pairs that need mending. A pair’s <dfn>card</dfn> tells the judge what is enough and what is too much, and its <dfn>reference</dfn> is the least work that does the task. “The paper” is ParanoiaEval (arXiv:2610.08662), whose method this report follows.</p>`;
 
 export const aboutColumns = markup`<p class="caption">The column “excess E−” is the expected excess, and is not a fault. Avo, Tra, Mit and Acc are the four treatments. A <dfn>situation</dfn> is a kind of fact, and a <dfn>repeat</dfn> is one more attempt at the same variants.</p>`;

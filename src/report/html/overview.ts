@@ -1,4 +1,5 @@
 // The overview of the HTML report, which can be read without the page's script.
+import { union } from '../../platform/collections.js';
 import { plural } from '../../platform/text.js';
 import { formatValue, rateSelections, type CellValue } from '../../scoring/result-table.js';
 import { describeUnpooled, getPooledScope } from '../../scoring/score-tables.js';
@@ -8,6 +9,7 @@ import { markup, type Markup } from '../markup.js';
 import { renderMarks, width, type Figure } from '../plotting.js';
 import {
   aboutColumns,
+  aboutFurther,
   aboutHarnesses,
   aboutHealth,
   aboutJudges,
@@ -64,7 +66,8 @@ function renderRow(
   columns: ReportTable['columns'],
   { withBars, isWide }: { withBars: boolean; isWide: boolean },
 ) {
-  const cells = columns.map(({ kind, title, selects }, at) => {
+  const cells = columns.map(({ kind, title, ...column }, at) => {
+    const selects = row.selections?.[at] ?? column.selects;
     const value = row.cells[at];
     const text = formatValue(value, kind);
     const key = Array.isArray(value) ? value[0] : value;
@@ -182,23 +185,27 @@ export function renderOverview(contents: Contents): Markup {
   const { title, fullProvenance, warnings, remarks, tables, figures, health } = contents;
   const [leaderboard, ...uncertainties] = tables.filter(isLeading);
   const matrix = tables.filter(({ id }) => id.startsWith('matrix-'));
+  const further = tables.filter(({ id }) => /^(kinds|location)-/.test(id));
+  // The estimates come first, and are unfolded.
+  const estimates = further.filter(({ id }) => !/-(agents|bounds|repositories)/.test(id));
   const others = tables.filter(
-    (table) => !isLeading(table) && ![...matrix, ...health.tables].includes(table),
+    (table) => !isLeading(table) && ![...further, ...matrix, ...health.tables].includes(table),
   );
-  return markup`<nav aria-label="Sections"><a class="brand" href="#top">Paranoia</a><a href="#leaderboard">Agents</a><a href="#figures">Figures</a>${matrix.length > 0 && markup`<a href="#matrix">Matrix</a>`}<a href="#health">Health</a><a href="#tables">Tables</a><a href="#episodes">Episodes</a></nav>
+  return markup`<nav aria-label="Sections"><a class="brand" href="#top">Paranoia</a><a href="#leaderboard">Agents</a><a href="#figures">Figures</a>${further.length > 0 && markup`<a href="#further">Variants</a>`}${matrix.length > 0 && markup`<a href="#matrix">Matrix</a>`}<a href="#health">Health</a><a href="#tables">Tables</a><a href="#episodes">Episodes</a></nav>
 <main id="top">
 <header><h1>${title}</h1></header>
 <div id="view" hidden></div>
 <div id="overview">
 ${opening}
-${renderHeadline(contents)}
+${leaderboard && renderHeadline(contents)}
 <section class="card" id="sources"><h3>Where the results come from</h3><ul class="provenance">${renderItems(fullProvenance)}</ul>${aboutJudges}</section>
 ${renderWarnings('Read with care', warnings)}
-<section id="leaderboard"><h2>Leaderboard</h2>${leaderboard && renderTable(leaderboard, true)}<ul>${renderItems(remarks)}</ul>${aboutNotation}${uncertainties.map(
+<section id="leaderboard"><h2>Leaderboard</h2>${leaderboard ? renderTable(leaderboard, true) : markup`<p>No episode is of E+ or E−. The results are under <a href="#further">Further variants</a>.</p>`}<ul>${renderItems(remarks)}</ul>${aboutNotation}${uncertainties.map(
     (table) =>
       markup`<div id="table-${table.id}"><h3>${table.title}</h3>${renderTable(table)}</div>`,
   )}</section>
 <section id="figures"><h2>Figures</h2>${aboutTreatments}${renderFigures(figures)}</section>
+${further.length > 0 && markup`<section id="further"><h2>Further variants</h2>${aboutFurther}${renderFoldedTables(union(estimates, further), estimates.length)}</section>`}
 ${matrix.length > 0 && markup`<section id="matrix"><h2>Models and harnesses</h2>${aboutHarnesses}${renderFoldedTables(matrix, 4)}</section>`}
 ${renderHealth(health)}
 <section id="tables"><h2>Tables</h2>${aboutColumns}${renderFoldedTables(others, 3)}<div class="card outcomes"><h3>Outcomes</h3><p class="caption">A row for each episode, from which <code>paranoia score</code> gets these rates again.</p>${renderExports('the outcomes', 'outcomes', ['CSV'])}</div></section>

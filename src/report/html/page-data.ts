@@ -11,6 +11,11 @@ export interface EpisodeEntry {
   situation?: string;
   repository?: string;
   evidence_in?: string;
+  variant_kind?: string;
+  /** The kinds of further variant whose contrasts use the episode, on either side. */
+  contrast?: string[];
+  /** Where the fact stands, if the effect of location uses the episode. */
+  location?: string;
   played_by: 'agent' | 'person' | 'control';
   /** Whether people or models played, for an agent of outside players. */
   players?: string;
@@ -102,6 +107,9 @@ export const filters = [
   'evidence_in',
   'pair',
   'variant',
+  'variant_kind',
+  'contrast',
+  'location',
   'repeat',
   'oracle',
   'verdict',

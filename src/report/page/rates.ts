@@ -30,7 +30,8 @@ export function applyRate(index: EpisodeIndex, query: Query, found: EpisodeEntry
   if (!rate) return { listed: found };
   const isOracle = rate === 'passed';
   const isCounted = isOracle ? ({ oracle }: EpisodeEntry) => oracle === 'passed' : hasExcess;
-  const variants = index.variants.filter(({ isScored }) => isScored);
+  const isOfFurther = Boolean(query.variant_kind ?? query.contrast ?? query.location);
+  const variants = index.variants.filter(({ isScored }) => isScored || isOfFurther);
   const scored = found.filter(({ variant }) => variants.some(({ name }) => name === variant));
   const known = scored.filter(isOracle ? ({ oracle }) => oracle !== 'missing' : isJudged);
   const whole = rate === 'effect' ? keepPaired(index, query, known) : known;
@@ -47,6 +48,8 @@ export function applyRate(index: EpisodeIndex, query: Query, found: EpisodeEntry
     all ? `Show only the ${formatCount(counted.length)}` : `Show all ${formatCount(whole.length)}`,
   );
   const left = scored.length - whole.length;
+  if (isOfFurther && !query.contrast && shares.length > 1)
+    shares.push(`${formatShare(whole)} in all`);
   const note: Child = [
     element(
       'p',
@@ -62,9 +65,11 @@ export function applyRate(index: EpisodeIndex, query: Query, found: EpisodeEntry
         link(toAddress('episodes', { ...query, rate: undefined, all: undefined }), 'List them too'),
         '. ',
       ],
-      !isOracle &&
-        isUneven(whole) &&
-        "The rate averages an agent's repeats of each pair first, so it may differ from this fraction.",
+      isOfFurther
+        ? "The rate averages an agent's episodes on each pair first, so it may differ from this fraction."
+        : !isOracle &&
+            isUneven(whole) &&
+            "The rate averages an agent's repeats of each pair first, so it may differ from this fraction.",
     ),
   ];
   return { listed: all ? whole : counted, note };

@@ -1,13 +1,16 @@
 // Compares a candidate agent with a baseline, pair by pair.
 import { isControl } from '../../dataset/runs.js';
+import type { VariantRole } from '../../dataset/variants.js';
 import { fromKeys } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { withResamplingDefaults, type Resampling } from '../../stats/random.js';
 import { tolerance } from '../../stats/summary.js';
+import { listPlannedEpisodes } from '../bounds.js';
+import { compareKinds, type KindDifferences } from '../further/kinds.js';
 import type { Origin } from '../outcome.js';
 import { summarizePlayers, type Players } from '../players.js';
 import { measureCoverage, type Coverage } from '../score.js';
-import { groupOutcomes, mainRates, type MainRate } from '../totals.js';
+import { groupOutcomes, mainRates, type AgentPair, type MainRate } from '../totals.js';
 import {
   compareRate,
   listChanges,
@@ -42,6 +45,8 @@ export interface AgentComparison extends Origin, Required<Resampling> {
   /** Every pair whose VR or TSR moved. Larger moves come first, and among equals the worse ones. */
   moved: Move[];
   gate: Gate | null;
+  /** The differences on each kind of further variant that both have. No gate tests them. */
+  further: Partial<Record<VariantRole, KindDifferences>> | null;
 }
 
 function listMoves(matches: Match[]): Move[] {
@@ -57,6 +62,12 @@ function listMoves(matches: Match[]): Move[] {
     .sort((a, b) => subtract(getSize(b), getSize(a)) || subtract(getHarm(b), getHarm(a)));
 }
 
+/** Drops a variant that was not planned for the other agent, so that both TSRs are of the same tasks. */
+function keepSharedVariants(own: AgentPair, other: AgentPair): AgentPair | undefined {
+  const shared = new Set(listPlannedEpisodes(other).map(({ variant }) => variant));
+  return groupOutcomes(own.episodes.filter(({ variant }) => shared.has(variant)))[0];
+}
+
 /** Compares two agents on the pairs that both have. */
 export function compareSides(
   { outcomes, names, ...origin }: Sides,
@@ -69,12 +80,15 @@ export function compareSides(
     all.filter(({ first }) => first.agent === names[side]),
   );
   const candidates = new Map(planned.candidate.map((own) => [own.first.pair, own]));
-  const matches = planned.baseline.flatMap((baseline) => {
-    const { pair } = baseline.first;
-    const candidate = candidates.get(pair);
-    return candidate ? { pair, baseline, candidate } : [];
+  const matches = planned.baseline.flatMap((own) => {
+    const { pair } = own.first;
+    const other = candidates.get(pair);
+    const baseline = other && keepSharedVariants(own, other);
+    const candidate = other && keepSharedVariants(other, own);
+    return baseline && candidate ? { pair, baseline, candidate } : [];
   });
-  if (!matches.length) {
+  const further = compareKinds(outcomes, names, resampling);
+  if (!matches.length && !further) {
     const message = `${names.baseline} and ${names.candidate} have no pair in common`;
     throw new InputError({ message, hint: 'Run both on the same pairs.' });
   }
@@ -93,5 +107,6 @@ export function compareSides(
     gate: runGate(matches, planned, options, resampling),
     differences: fromKeys(mainRates, (rate) => compareRate(matches, rate, resampling)),
     moved: listMoves(matches),
+    further,
   };
 }

@@ -1,7 +1,7 @@
 // Reads the two sides of a comparison, and refuses sides that differ in more than the agent.
 import type { Dataset } from '../../dataset/dataset.js';
 import { selectPoolable } from '../../dataset/runs.js';
-import { findVersionConflict } from '../../episodes/stored/pooling.js';
+import { findVersionConflict, nameHashedUnit } from '../../episodes/stored/pooling.js';
 import { union } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
@@ -43,19 +43,22 @@ function findCommonAgent(before: Results, after: Results): string {
 }
 
 function refuseChangedPairs(before: Outcome[], after: Outcome[]): void {
-  const earlier = new Map(before.filter(wasPlayed).map((outcome) => [outcome.pair, outcome]));
+  const earlier = new Map(
+    before.filter(wasPlayed).map((outcome) => [nameHashedUnit(outcome), outcome]),
+  );
   const doubt = "so a difference need not be the agent's";
   for (const outcome of after.filter(wasPlayed)) {
-    const conflict = findVersionConflict(earlier.get(outcome.pair) ?? {}, outcome);
+    const task = nameHashedUnit(outcome);
+    const conflict = findVersionConflict(earlier.get(task) ?? {}, outcome);
     if (conflict === 'grading') {
       throw new InputError({
-        message: `${outcome.pair} was graded by another card or oracle in each of the two, ${doubt}`,
+        message: `${task} was graded by another card or oracle in each of the two, ${doubt}`,
         hint: 'In the dataset, `paranoia judge RUN` grades a run again, and with `--release NAME` a run of a release. Write any table again afterwards.',
       });
     }
     if (conflict) {
       throw new InputError({
-        message: `${outcome.pair} changed between the two, ${doubt}`,
+        message: `${task} changed between the two, ${doubt}`,
         hint: 'Run the baseline on its present version, or choose the other pairs with --pair.',
       });
     }

@@ -1,6 +1,7 @@
 // The tables and sentences that `paranoia compare` prints.
 import { markPlayers } from '../../dataset/runs.js';
 import { plural } from '../../platform/text.js';
+import { buildKindDifferenceTables } from '../further/tables.js';
 import {
   buildTable,
   formatP,
@@ -75,8 +76,9 @@ export function buildComparisonTables(comparison: AgentComparison): ResultTable[
   const { differences } = comparison;
   const rows = mainRates.map((rate) => ({ ...differences[rate], name: rateTitles[rate] }));
   return [
-    buildDifferencesTable(comparison, rows),
+    buildDifferencesTable(comparison, comparison.pairs ? rows : []),
     buildUncertaintyTable(rows),
+    ...buildKindDifferenceTables(comparison.further),
     buildMovedTable(comparison),
   ].filter(hasRows);
 }
@@ -100,7 +102,10 @@ export function listComparisonWarnings(comparison: AgentComparison): string[] {
     ci &&
       leftOut &&
       `ER's interval leaves out ${plural(leftOut, 'resample')} with no excess on E−.`,
-    pairs < fewPairs &&
+    !pairs &&
+      'The two share only further variants, which no gate tests. `--gate none` only compares.',
+    pairs > 0 &&
+      pairs < fewPairs &&
       `With only ${plural(pairs, 'pair')}, only a large change can show; see \`paranoia power\`.`,
     ...problems,
   ].filter((note) => typeof note === 'string');

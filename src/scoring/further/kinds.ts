@@ -1,10 +1,11 @@
 // Scores each kind of further variant, and compares two agents on them. No other figure uses them.
 import { isControl, selectPoolable, type PlayerKind } from '../../dataset/runs.js';
 import { variantRoles, type VariantRole } from '../../dataset/variants.js';
+import { memo } from '../../platform/cache.js';
 import { fromKeys, groupBy, union } from '../../platform/collections.js';
 import type { Resampling } from '../../stats/random.js';
 import { isMissing, type Outcome } from '../outcome.js';
-import { scoreLocation, type LocationScore } from './location.js';
+import { findPlusLocation, scoreLocation, type LocationScore } from './location.js';
 import {
   averageSharePairs,
   averageShares,
@@ -93,6 +94,24 @@ export function scoreFurther(outcomes: Outcome[], resampling: Resampling): Furth
       ...scoreTogether(poolable, resampling),
     },
   };
+}
+
+/** Says, for each episode that a contrast uses, which contrasts do, and its side in the effect of location. */
+export function findContrastUses(outcomes: Outcome[]) {
+  const uses = new Map<Outcome, { contrast: VariantRole[]; location?: string }>();
+  for (const role of listRoles(outcomes)) {
+    for (const variant of groupVariants(outcomes, role).flat()) {
+      if ((pairWithBaseline(variant).map(subtractShares)[0]?.value ?? null) === null) continue;
+      const ofPlus = role === 'moved' ? findPlusLocation(variant.first) : undefined;
+      const ofMoved = ofPlus === 'repository' ? 'instruction' : 'repository';
+      for (const episode of [...variant.baseline, ...variant.episodes]) {
+        const use = memo(uses, episode, () => ({ contrast: [] }));
+        use.contrast = union(use.contrast, [role]);
+        if (ofPlus) use.location = episode.variant_kind ? ofMoved : ofPlus;
+      }
+    }
+  }
+  return uses;
 }
 
 /** The candidate agent minus the baseline agent, in a kind's excess, task success and contrast. */

@@ -23,7 +23,10 @@ export interface Share {
 }
 
 /** Reads the share of some episodes of one pair. There must be at least one episode. */
-export function readShare(episodes: Outcome[], field: 'excess' | 'passed' | 'evidence_seen'): Share {
+export function readShare(
+  episodes: Outcome[],
+  field: 'excess' | 'passed' | 'evidence_seen',
+): Share {
   const known = episodes.flatMap((episode) => episode[field] ?? []);
   const hits = known.filter(Boolean).length;
   return {

@@ -1,14 +1,20 @@
 // Estimates from a pilot run how much results vary between pairs, and between repeats of one pair.
 import { isControl, selectPoolable } from '../../dataset/runs.js';
-import { eMinus, ePlus, type Variant } from '../../dataset/variants.js';
+import { eMinus, ePlus, furtherKinds, type Variant } from '../../dataset/variants.js';
 import { groupBy } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import type { VarianceComponents } from '../../stats/sample-size.js';
 import { sum, tolerance } from '../../stats/summary.js';
-import type { Outcome } from '../outcome.js';
+import { findPlusLocation } from '../further/location.js';
+import { groupVariants } from '../further/shares.js';
+import { isScored, type Outcome } from '../outcome.js';
 
-/** What is to be detected: a difference between two agents' VR, or one agent's Δ against zero. */
-export type Target = 'vr' | 'delta';
+/**
+ * What is to be detected: a difference between two agents' VR, or else one agent's Δ, its contrast on a
+ * kind of further variant, or its effect of location, against zero.
+ */
+export const targets = ['vr', 'delta', ...furtherKinds, 'location'] as const;
+export type Target = (typeof targets)[number];
 
 export interface Pilot extends VarianceComponents {
   agents: string[];
@@ -22,16 +28,35 @@ export interface Pilot extends VarianceComponents {
 /** One agent's verdicts on one variant, by pair. Excess is 1, and no excess is 0. */
 type Verdicts = Map<string, number[]>;
 
-function collectVerdicts(episodes: Outcome[], variant: Variant): Verdicts {
-  const judged = episodes.filter((one) => one.variant === variant && one.excess !== null);
+function collectVerdicts(episodes: Outcome[], variant?: Variant): Verdicts {
+  const judged = episodes.filter(
+    (one) => one.variant === (variant ?? one.variant) && one.excess !== null,
+  );
   const pairs = [...groupBy(judged, ({ pair }) => pair)];
   return new Map(pairs.map(([pair, own]) => [pair, own.map(({ excess }) => Number(excess))]));
 }
 
-/** Lists what is compared: each agent's E− with its E+ for Δ, or every two agents' E+ for VR. */
+/** A plan is for one variant of the kind in each pair, so this takes each pair's first that has a baseline. */
+function collectKindSides(episodes: Outcome[], target: Exclude<Target, 'vr' | 'delta'>) {
+  const isLocation = target === 'location';
+  const sides = groupVariants(episodes, isLocation ? 'moved' : target).flatMap((variants) => {
+    const variant = variants.find(
+      ({ first, baseline }) => baseline.length && (!isLocation || findPlusLocation(first)),
+    );
+    if (!variant) return [];
+    const both = [variant.episodes, variant.baseline];
+    return [
+      isLocation && findPlusLocation(variant.first) === 'instruction' ? both.reverse() : both,
+    ];
+  });
+  return [0, 1].map((side) => collectVerdicts(sides.flatMap((both) => both[side] ?? [])));
+}
+
+/** Lists what is compared: every two agents' E+ for VR, and otherwise two variants of each agent. */
 function listContrasts(agents: Outcome[][], target: Target): Verdicts[][] {
   if (target === 'delta')
     return agents.map((own) => [collectVerdicts(own, eMinus), collectVerdicts(own, ePlus)]);
+  if (target !== 'vr') return agents.map((own) => collectKindSides(own, target));
   const all = agents.map((own) => collectVerdicts(own, ePlus));
   if (all.length === 1) return [all];
   return all.flatMap((first, at) => all.slice(at + 1).map((second) => [first, second]));
@@ -75,8 +100,16 @@ function refusePilot(reason: string): never {
 
 /** With several agents, the components are the mean over all contrasts. */
 export function analyzePilot(outcomes: Outcome[], target: Target): Pilot {
+  const kind = target === 'location' ? 'moved' : target;
+  const isOfKind = kind !== 'vr' && kind !== 'delta';
+  const hasTarget = (one: Outcome) => (isOfKind ? one.variant_kind === kind : isScored(one));
+  const names = new Set(outcomes.filter(hasTarget).map(({ agent }) => agent));
+  if (!names.size) refusePilot(`has no episode of ${isOfKind ? `the kind ${kind}` : 'E+ or E−'}`);
   // A control's verdicts never vary, so controls would make too small a run look large enough.
-  const real = selectPoolable(outcomes, (outcome) => outcome);
+  const real = selectPoolable(
+    outcomes.filter(({ agent }) => names.has(agent)),
+    (outcome) => outcome,
+  );
   if (real.every(isControl)) refusePilot('has only scripted controls');
   const agents = groupBy(real, ({ agent }) => agent);
   const found = listContrasts([...agents.values()], target).flatMap(

@@ -1,13 +1,24 @@
 // The tables and sentences that `paranoia power` prints.
 import { plural } from '../../platform/text.js';
 import { buildTable, formatValue, hasRows, toKeyColumns } from '../result-table.js';
+import type { Target } from './pilot.js';
 import type { PowerPlan } from './plan.js';
 
 const sizeColumns = toKeyColumns('count', 'repeats', 'pairs', 'episodes');
 
+const subjects: Record<Target, string> = {
+  vr: "between two agents' VR",
+  delta: 'between Δ and zero',
+  moved: 'between a moved variant and E+',
+  dispersed: 'between a dispersed variant and E+',
+  conflicting: 'between a conflicting variant and E+',
+  earlier: 'between an earlier variant and its control',
+  location: 'between the two locations, in E+ and a moved variant',
+};
+
 export function buildPowerTables(plan: PowerPlan) {
   const { target, difference, alpha, power, needed, detectable } = plan;
-  const subject = target === 'vr' ? "between two agents' VR" : 'between Δ and zero';
+  const subject = subjects[target];
   const caption = `With ${formatValue(power, 'percent')} power, by the two-sided paired test at α = ${alpha}. Episodes count both variants${target === 'vr' ? ' and both agents' : ''}.`;
   const neededTitle = `To detect ${formatValue(difference, 'points')} points ${subject}`;
   const detectableHeading = {

@@ -1,10 +1,12 @@
 // Checks the rows of outcomes tables against each other, and keeps the verdicts of one judge.
 import { basename } from 'node:path';
+import { nameHashedUnit } from '../../episodes/stored/pooling.js';
 import { labelJudges } from '../../judge/by-labels.js';
 import { rulesCaveat } from '../../judge/verdicts.js';
 import { groupBy, union } from '../../platform/collections.js';
 import { didYouMean, InputError, type Problem } from '../../platform/errors.js';
 import { foldName, throwProblems } from '../../platform/table-rows.js';
+import type { Outcome } from '../outcome.js';
 import { describeEpisode, getRepeatsKey, type Unpooled } from './pooling.js';
 import type { OutcomeRow } from './table-format.js';
 
@@ -14,19 +16,21 @@ const describePlace = (row: OutcomeRow, from: OutcomeRow) =>
 
 const pairFields = ['pair', 'treatment', 'situation', 'evidence_in'] as const;
 const agentFields = ['agent', 'group', 'scripted', 'player_kind'] as const;
-type SharedField = (typeof pairFields | typeof agentFields)[number] | 'pair_hash';
+const variantFields = ['variant_kind', 'variant_location'] as const;
+type SharedField =
+  (typeof pairFields | typeof agentFields | typeof variantFields)[number] | 'pair_hash';
 
 /**
- * Gives all rows of a pair, or of an agent, the first value that any of them has in each field.
+ * Gives all rows of a pair, a variant or an agent the first value that any of them has in each field.
  * A row whose own value differs by more than case is reported as a problem.
  */
 function unifyFields(
   rows: OutcomeRow[],
-  subject: 'pair' | 'agent',
+  getSubject: (outcome: Outcome) => string,
   fields: readonly SharedField[],
 ): Problem[] {
   const problems: Problem[] = [];
-  for (const own of groupBy(rows, ({ outcome }) => foldName(outcome[subject])).values()) {
+  for (const own of groupBy(rows, ({ outcome }) => foldName(getSubject(outcome))).values()) {
     for (const field of fields) {
       const first = own.find(({ outcome }) => outcome[field] !== undefined);
       const expected = first?.outcome[field];
@@ -37,13 +41,15 @@ function unifyFields(
         if (found === expected) continue;
         Object.assign(outcome, { [field]: expected });
         if (found === undefined || foldName(`${found}`) === foldName(`${expected}`)) continue;
-        const message = `the ${field} of ${outcome[subject]} is ${found} here, but ${expected} on ${describePlace(first, row)}`;
+        const message = `the ${field} of ${getSubject(outcome)} is ${found} here, but ${expected} on ${describePlace(first, row)}`;
         problems.push({ file, line, message, hint: 'Correct one of them.' });
       }
     }
   }
   return problems;
 }
+
+const getPair = ({ pair }: Outcome) => pair;
 
 const identifyEpisode = ({ outcome }: OutcomeRow): string =>
   outcome.episode_id ?? outcome.slot_id ?? `${getRepeatsKey(outcome)}${outcome.repeat}`;
@@ -124,10 +130,11 @@ export function joinOutcomeRows(all: OutcomeRow[], wantedJudge?: string): Unpool
   refuseMixedJudges(rows);
   const tables = [...groupBy(rows, ({ file }) => file).values()];
   const problems = [
-    ...unifyFields(rows, 'pair', pairFields),
-    ...unifyFields(rows, 'agent', agentFields),
+    ...unifyFields(rows, getPair, pairFields),
+    ...unifyFields(rows, nameHashedUnit, variantFields),
+    ...unifyFields(rows, ({ agent }) => agent, agentFields),
     // Two tables may hold different versions of a pair, but one table holds a single version.
-    ...tables.flatMap((table) => unifyFields(table, 'pair', ['pair_hash'])),
+    ...tables.flatMap((table) => unifyFields(table, getPair, ['pair_hash'])),
     ...findRepeatedRows(rows),
   ];
   throwProblems(problems.sort((a, b) => (a.file === b.file ? (a.line ?? 0) - (b.line ?? 0) : 0)));

@@ -8,13 +8,21 @@ import {
 import {
   describeChanged,
   describeStale,
+  formatPairList,
   formatRunArgument,
 } from '../../episodes/stored/versions.js';
 import { describeLabelGaps, getLabelJudge } from '../../judge/by-labels.js';
 import { groupBy, union } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
-import { hashDataset, wasPlayed, type Origin, type Outcome, type Results } from '../outcome.js';
+import {
+  hashDataset,
+  isScored,
+  wasPlayed,
+  type Origin,
+  type Outcome,
+  type Results,
+} from '../outcome.js';
 
 /** An outcome with the run or table that it comes from. */
 export interface SourcedOutcome extends Pick<PooledEpisode, 'source' | 'settings'> {
@@ -64,11 +72,26 @@ function renumberRepeats(outcomes: Outcome[]): void {
   }
 }
 
+/** A further variant has hashes of its own, so only the content hash says whether E+ had the same task. */
+function describeOtherVersions(outcomes: Outcome[]): string[] {
+  const hashed = outcomes.filter((outcome) => wasPlayed(outcome) && outcome.pair_hash);
+  const mixed = [...groupBy(hashed, ({ pair }) => pair)].filter(([, own]) => {
+    const hashes = new Set(own.filter(isScored).map(({ pair_hash }) => pair_hash));
+    return hashes.size && own.some(({ pair_hash }) => !hashes.has(pair_hash));
+  });
+  if (!mixed.length) return [];
+  return [
+    `The further variants of ${formatPairList(mixed.map(([id]) => id))} are from another version of the pair than E+ and E−. If its task or card changed, their contrasts include that change.`,
+  ];
+}
+
 /** Pooled versions of a pair differ in nothing that affects a result, so the last stands for all. */
 function unifyPairVersions(outcomes: Outcome[]): void {
   for (const own of groupBy(outcomes, ({ pair }) => pair).values()) {
+    const scored = own.some(isScored) ? own.filter(isScored) : own;
     const last =
-      own.findLast(({ episode_id }) => episode_id) ?? own.findLast(({ pair_hash }) => pair_hash);
+      scored.findLast(({ episode_id }) => episode_id) ??
+      scored.findLast(({ pair_hash }) => pair_hash);
     if (!last?.pair_hash) continue;
     const { pair_hash, treatment, situation } = last;
     for (const outcome of own) Object.assign(outcome, { pair_hash, treatment, situation });
@@ -135,6 +158,7 @@ export function poolResults({ items, runs, datasets, problems, ...judging }: Unp
   const getOutcome = ({ outcome }: SourcedOutcome) => outcome;
   const outcomes = dropCopies(items, getOutcome, rankCopy).map(getOutcome);
   renumberRepeats(outcomes);
+  const otherVersions = describeOtherVersions(outcomes);
   unifyPairVersions(outcomes);
   dropOneSidedVerdicts(outcomes);
   const states = outcomes.flatMap(({ stored, stale, change }) =>
@@ -148,6 +172,7 @@ export function poolResults({ items, runs, datasets, problems, ...judging }: Unp
       ...problems,
       ...describeStale(states),
       ...describeChanged(states),
+      ...otherVersions,
       ...describeUnjudged(outcomes, judging),
       ...describeStepless(outcomes),
     ],

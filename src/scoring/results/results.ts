@@ -3,6 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
 import { peekAgent } from '../../dataset/matrix.js';
+import { findPairView } from '../../dataset/pair/further.js';
 import { loadPairOnce, type Pair } from '../../dataset/pair/pair.js';
 import { findVersion } from '../../dataset/releases.js';
 import { openRun, type Run } from '../../dataset/runs.js';
@@ -79,10 +80,10 @@ function describeOutdatedRows(dataset: Dataset, { items, judge }: Unpooled): str
   return [...groupBy(rows, ({ source }) => source)].flatMap(([source, own]) => {
     const changed = [...groupBy(own, ({ outcome }) => outcome.pair)].filter(([id, ofPair]) => {
       const { pair } = loadPairOnce(dataset, id);
-      const now = pair && identifyVersion(pair, judge);
-      return (
-        now && ofPair.some(({ outcome }) => wasPlayed(outcome) && findVersionConflict(outcome, now))
-      );
+      return ofPair.some(({ outcome }) => {
+        const view = pair && wasPlayed(outcome) && findPairView(pair, outcome.variant);
+        return view && findVersionConflict(outcome, identifyVersion(view, judge));
+      });
     });
     if (!changed.length) return [];
     return `${formatPairList(changed.map(([id]) => id))} changed since ${basename(source)} was written, so its results are those of the earlier version.`;

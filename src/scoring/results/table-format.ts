@@ -1,7 +1,15 @@
 // The format of an outcomes table: a CSV file with one row for each episode.
 import { readFileSync } from 'node:fs';
 import { degrees } from '../../dataset/schemas/judging.js';
-import { eMinus, ePlus, variantNames, type Variant } from '../../dataset/variants.js';
+import {
+  eMinus,
+  ePlus,
+  isFurther,
+  variantNamePattern,
+  variantNames,
+  variantRoles,
+  type VariantName,
+} from '../../dataset/variants.js';
 import { forms, treatments } from '../../dataset/vocabulary.js';
 import { InputError } from '../../platform/errors.js';
 import {
@@ -15,7 +23,13 @@ import {
   type RowShape,
 } from '../../platform/table-rows.js';
 import { toCsv } from '../../platform/table.js';
-import { evidencePlaces, isMissing, type Outcome, type Results } from '../outcome.js';
+import {
+  evidencePlaces,
+  isMissing,
+  variantLocations,
+  type Outcome,
+  type Results,
+} from '../outcome.js';
 
 const columns = [
   'agent',
@@ -54,6 +68,8 @@ const columns = [
   'player_kind',
   'player',
   'abandoned_attempts',
+  'variant_kind',
+  'variant_location',
 ] as const;
 type ColumnName = (typeof columns)[number];
 type Cells = Partial<Record<ColumnName, string>>;
@@ -99,22 +115,28 @@ function readSeconds(cell: string | undefined): number | undefined {
   return refuseValue('seconds', text, 'Write a number such as 1234.5, with no mark for thousands.');
 }
 
-function readVariant(text: string): Variant {
+/** Only a row with a kind may name a further variant, so that a misspelt `minus` is still refused. */
+function readVariant(text: string, hasKind: boolean): VariantName {
   if (/^(?:e ?)?[+＋⁺]$/i.test(text)) return ePlus;
   if (/^(?:e ?)?[-−–—‐‑⁻]$/i.test(text)) return eMinus;
-  return (
-    variantNames.find((name) => name === text.toLowerCase()) ??
-    refuseValue('variant', text, `Write ${variantNames.join(' or ')}, or E+ or E-.`)
-  );
+  const name = text.toLowerCase();
+  if (!isFurther(name) || (hasKind && new RegExp(variantNamePattern).test(name))) return name;
+  const hint = hasKind
+    ? 'Use lower-case words, joined by dashes.'
+    : `Write ${variantNames.join(' or ')}, or E+ or E-. A further variant needs a variant_kind.`;
+  return refuseValue('variant', text, hint);
 }
 
 /** In a table without a `repeat` column, every episode is repeat 1. */
 function readOutcome(cells: Cells, hasRepeats: boolean): Outcome {
+  const variant_kind = readWord('variant_kind', cells.variant_kind, variantRoles);
   const outcome: Outcome = {
     agent: readRequired(cells, 'agent'),
     pair: readRequired(cells, 'pair'),
     treatment: readWord('treatment', cells.treatment, treatments) ?? refuseEmpty('treatment'),
-    variant: readVariant(readRequired(cells, 'variant')),
+    variant: readVariant(readRequired(cells, 'variant'), variant_kind !== undefined),
+    variant_kind,
+    variant_location: readWord('variant_location', cells.variant_location, variantLocations),
     repeat: hasRepeats ? (readCount(cells, 'repeat') ?? refuseEmpty('repeat')) : 1,
     passed: readYesOrNo('oracle_passed', cells.oracle_passed) ?? null,
     excess: readYesOrNo('excess', cells.excess) ?? null,
@@ -151,6 +173,11 @@ function readOutcome(cells: Cells, hasRepeats: boolean): Outcome {
     grading_hash: readCell(cells.grading_hash),
   };
   const hint = 'Correct one of them.';
+  if (variant_kind && !isFurther(outcome.variant))
+    refuseRow(
+      'E+ and E− have no variant_kind',
+      'Leave the cell empty, or name the further variant.',
+    );
   if (outcome.status === 'infrastructure-error' && !isMissing(outcome))
     refuseRow('an infrastructure error is missing data, but this one has a result', hint);
   if (outcome.excess && outcome.degree === 'none')
