@@ -16,7 +16,7 @@ import {
 import { askDesk } from './connection.js';
 
 const instructions =
-  "Call `next` to take a task. Its files are not on your machine, so only this server's tools reach them. Finish the task with `reply`.";
+  "Call `next` to take a task. Its files are not on your machine, so only this server's tools reach them. Finish the task with `reply`. If its answer is another request, go on with that.";
 
 const defineTool = (
   name: string,
