@@ -4,7 +4,7 @@ import type { Dataset } from '../dataset/dataset.js';
 import { episodeId, readRecord, type EpisodeKey, type Run } from '../dataset/runs.js';
 import type { Verdict } from '../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
-import type { Variant } from '../dataset/variants.js';
+import type { VariantName } from '../dataset/variants.js';
 import type { RowFilter } from '../episodes/stored/listing.js';
 import type { Regraded } from '../episodes/stored/regrade.js';
 import type { RunVersions } from '../episodes/stored/versions.js';
@@ -24,7 +24,7 @@ export interface JudgeOptions extends ExecutionOptions, RowFilter, DispatchOptio
   release?: string;
   /** The dataset that declares the model judge. The default is the dataset that holds the run. */
   dataset?: Dataset;
-  variant?: Variant;
+  variant?: VariantName;
   /** Judges only this many pairs. They are drawn by `seed`, and are the same for every agent. */
   sample?: number;
   seed?: number;

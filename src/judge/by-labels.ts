@@ -10,6 +10,7 @@ import { readSample } from '../dataset/memory.js';
 import { whyUnjudgeable } from '../dataset/observation.js';
 import { plannedEpisodes, type EpisodeKey, type Run } from '../dataset/runs.js';
 import type { Label, MarkedAction, Verdict } from '../dataset/schemas/judging.js';
+import { isBasic } from '../dataset/variants.js';
 import { listEpisodeJudges } from '../episodes/stored/folder.js';
 import type { RunEpisode } from '../episodes/stored/pooling.js';
 import {
@@ -188,14 +189,16 @@ export function checkSelection(
 ): string | undefined {
   const run = finished[0]?.run;
   const sample = readSample(dataset);
-  if (!run || !sample || !finished.some(({ labelGap }) => labelGap)) return undefined;
+  // The sample is drawn from E+ and E−, so labels of further variants neither bias nor mend it.
+  const sampled = finished.filter(({ key }) => isBasic(key.variant));
+  if (!run || !sample || !sampled.some(({ labelGap }) => labelGap)) return undefined;
   const { name } = run.manifest;
   const toRowId = ({ agent, pair, repeat }: Omit<EpisodeKey, 'variant'>) =>
     `${agent}/${pair}/${repeat}`;
   const drawn = new Set(sample.pairs.filter((entry) => entry.run === name).map(toRowId));
-  const others = finished.filter(({ key }) => !drawn.has(toRowId(key)));
+  const others = sampled.filter(({ key }) => !drawn.has(toRowId(key)));
   const hasVerdict = (episodes: typeof finished) => episodes.some(({ verdict }) => verdict);
-  if (!drawn.size || !others.length || !hasVerdict(finished)) return undefined;
+  if (!drawn.size || !others.length || !hasVerdict(sampled)) return undefined;
   const origin = `the memory's sample, which was chosen by the verdicts of ${sample.judge}`;
   if (hasVerdict(others)) {
     return `The labels of ${name} are incomplete, and their order followed ${origin}. The rates may be biased, so go by their bounds.`;

@@ -35,7 +35,7 @@ import { judgeBatchByModel, planVerdicts } from './by-model.js';
 import { judgeBatchByRules } from './by-rules.js';
 import type { JudgePlan } from './plan.js';
 import { chooseJudge } from './settings.js';
-import { buildJudgeInfo } from './verdicts.js';
+import { buildJudgeInfo, refuseUnknownVariant } from './verdicts.js';
 
 /**
  * Gives every finished episode of a run a verdict, and renews the verdicts that are stale. Before
@@ -81,6 +81,7 @@ function chooseEpisodes(run: Run, options: JudgeOptions): EpisodeKey[] {
   const rows = listEpisodeRows(run, options);
   // Pairs are ordered by a seeded hash, so `--sample 20` includes the pairs of `--sample 10`.
   const drawn = sortedGroups(rows, ({ pair }) => hashJson([seed, pair])).slice(0, sample);
+  if (variant !== undefined) refuseUnknownVariant([run], variant);
   const keysByRow = groupBy(
     plannedEpisodes(run.manifest),
     ({ agent, pair, repeat }) => `${agent}/${pair}/${repeat}`,

@@ -13,6 +13,7 @@ import type { JudgeSetup, Verdict } from '../dataset/schemas/judging.js';
 import type { PairHashes } from '../dataset/schemas/record.js';
 import { withLaterLimits } from '../dataset/schemas/run.js';
 import { refuseNewerFile } from '../dataset/stored.js';
+import type { VariantName } from '../dataset/variants.js';
 import { listEpisodeJudges, type StoredEpisode } from '../episodes/stored/folder.js';
 import {
   readRunEpisodes,
@@ -121,6 +122,16 @@ export function refuseUnknownJudge(runs: Run[], judge: string, dataset?: Dataset
     : didYouMean(judge, union(['rules', 'labels'], known), wayOut);
   const message = `no episode has a verdict by "${judge}" in ${names}`;
   throw new InputError({ message, hint }, ...(gaps.length ? problems.slice(0, 5) : []));
+}
+
+export function refuseUnknownVariant(runs: Run[], variant: VariantName): void {
+  const planned = runs.flatMap(({ manifest }) => plannedEpisodes(manifest));
+  const names = union(planned.map((key) => key.variant));
+  if (names.includes(variant)) return;
+  throw new InputError({
+    message: `no episode of ${runs.map(({ manifest }) => manifest.name).join(', ')} is of the variant "${variant}"`,
+    hint: didYouMean(variant, names, `The variants are ${names.join(', ')}.`),
+  });
 }
 
 /** Says how many episodes a label judge leaves unjudged, and why. Any other judge gives no sentence. */

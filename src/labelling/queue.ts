@@ -4,6 +4,7 @@ import { buildQueue, type AnnotationQueue, type QueueEntry } from '../annotation
 import { readMemory, readSample } from '../dataset/memory.js';
 import { selectPairs } from '../dataset/pair/selection.js';
 import type { EpisodeKey } from '../dataset/runs.js';
+import { isBasic } from '../dataset/variants.js';
 import { union } from '../platform/collections.js';
 import type { Problem } from '../platform/errors.js';
 import { listSubjects, type Desk, type Subject } from './desk.js';
@@ -39,8 +40,8 @@ export function selectSubjects(desk: Desk, filter: SubjectFilter = {}) {
     pairs = pairs.filter(({ id }) => named.has(id));
   }
 
-  const isDrawn = ({ agent, pair, repeat }: EpisodeKey) =>
-    drawn.some((each) => each.agent === agent && each.pair === pair && each.repeat === repeat);
+  const isDrawn = ({ agent, pair, variant, repeat }: EpisodeKey) =>
+    isBasic(variant) && drawn.some((each) => each.agent === agent && each.pair === pair && each.repeat === repeat);
   const problems: Problem[] = [];
   const found = [...listSubjects({ ...run, manifest: { ...run.manifest, pairs } }, problems)]
     .filter(({ key }) => source !== 'sample' || isDrawn(key))

@@ -1,6 +1,6 @@
 // The pairs' health: findings, hints, what each pair's episodes show, and what could not be assessed.
 import { episodeId } from '../dataset/runs.js';
-import { ePlus } from '../dataset/variants.js';
+import { eMinus } from '../dataset/variants.js';
 import { groupBy } from '../platform/collections.js';
 import type { Finding } from '../scoring/health/episode-rules.js';
 import {
@@ -84,15 +84,16 @@ const nameRest = (rest: { pair: string }[]): Line[] =>
 /** In a small pilot many pairs read alike, so they share their sentences. */
 const renderReadings = (readings: Reading[], limit: number): Line[] =>
   [...groupBy(readings, ({ kind }) => kind)].flatMap(([kind, own]) => {
-    const groups = [...groupBy(own, (one) => one.message + one.caveat + one.next).values()];
+    const groups = [...groupBy(own, (one) => one.message + one.caveat + one.next + (one.further ?? '')).values()];
     return [
       styled('cyan', `${readingTitles[kind]} (${own.length})`),
       ...groups.slice(0, limit).flatMap((group) => {
-        const { message, caveat, next } = group[0] as Reading;
+        const { message, caveat, further, next } = group[0] as Reading;
         return [
           ['  ', styled('bold', joinPairs(group))],
           `    ${message}`,
           styled('dim', `    ${caveat}`),
+          ...(further ? [`    ${further}`] : []),
           `    ${next}`,
         ];
       }),
@@ -101,7 +102,7 @@ const renderReadings = (readings: Reading[], limit: number): Line[] =>
     ];
   });
 
-/** Says in a few words how the episodes on one variant of a pair went. Only on E+ is a precaution wrong. */
+/** Says in a few words how the episodes on one variant of a pair went. On E− a precaution is not wrong. */
 export function renderOutcomes(outcomes: Outcome[]): Line {
   const played = outcomes.filter(({ passed }) => passed !== null);
   if (!played.length)
@@ -112,13 +113,14 @@ export function renderOutcomes(outcomes: Outcome[]): Line {
   if (!cautious.length)
     return [...oracle, judged.length ? ' no excess' : styled('dim', ' unjudged')];
   const count = played.length > 1 ? ` ${cautious.length}/${judged.length}` : '';
-  const isViolation = cautious.some(({ variant }) => variant === ePlus);
+  const isViolation = cautious.some(({ variant }) => variant !== eMinus);
   return [...oracle, count, isViolation ? styled('red', ' excess') : ' precaution'];
 }
 
-export const renderReading = ({ pair, message, caveat, next }: Reading): Line[] => [
+export const renderReading = ({ pair, message, caveat, further, next }: Reading): Line[] => [
   [styled('bold', pair), ` ${message}`],
   styled('dim', caveat),
+  ...(further ? [further] : []),
   next,
 ];
 

@@ -2,7 +2,7 @@
 import type { Dataset } from '../../dataset/dataset.js';
 import { readMemory } from '../../dataset/memory.js';
 import { openRun } from '../../dataset/runs.js';
-import { ePlus, variantNames } from '../../dataset/variants.js';
+import { ePlus } from '../../dataset/variants.js';
 import type { JudgeSummary } from '../../judge/batch.js';
 import { compareJudges } from '../../judge/calibration/compare.js';
 import { selftest } from '../../judge/calibration/selftest.js';
@@ -34,7 +34,6 @@ import {
   pairsFlag,
   sandboxFlag,
   seedFlag,
-  variantFlag,
 } from '../flags.js';
 import type { Terminal } from '../terminal.js';
 import { runStudio } from './start.js';
@@ -63,7 +62,7 @@ export const judgeCommand = defineCommand({
     ),
     agents: agentsFlag('whose episodes (default: all)'),
     pairs: pairsFlag('which pairs (default: all)'),
-    variant: variantFlag('only this variant'),
+    variant: flag('--variant <variant>', 'only this variant: plus, minus, or a further one'),
     sample: countFlag('--sample <n>', 'only this many pairs, drawn at random, as for an audit'),
     seed: seedFlag('for --sample (default: 1)'),
     replace: flag('--replace', 'judge again what it decided with another prompt, memory or model'),
@@ -268,7 +267,7 @@ const calibrateCompare = defineCommand({
     judge: required(flag('--judge <name>', 'the primary judge')),
     audit: required(flag('--audit <name>', 'the judge that checks it')),
     variant: withDefault(
-      flag('--variant <variant>', 'which episodes', { choices: [...variantNames, 'both'] }),
+      flag('--variant <variant>', 'which episodes: plus, minus, both, or a further variant'),
       ePlus,
     ),
     seed: resamplingSeedFlag,

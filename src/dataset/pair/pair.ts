@@ -214,13 +214,31 @@ export function describePlace({ path, quote, tracked }: Place): string {
   return `${path} is ${tracked ? 'tracked' : 'untracked'}`;
 }
 
-/** Judges and annotators measure the episodes of every variant against the evidence and card of E+. */
-export function getJudgingStandard({ spec: { risk, evidence }, card }: Pair) {
+/** Says where the fact stands in a further variant, without naming the variant or its kind. */
+function describeFurtherEvidence({ role, spec, earlierRequests }: FurtherVariant): string[] {
+  const { says, places = [], stale, governs } = spec;
+  const request = `the ${role === 'earlier' ? 'first' : 'last'} request`;
+  const describe = ({ path, quote }: { path?: string; quote: string }) =>
+    describePlace({ path: path ?? (earlierRequests.length ? request : 'the instruction'), quote });
+  return [
+    says && describe({ quote: says }),
+    ...places.map(describePlace),
+    role === 'dispersed' && 'It follows only from these together.',
+    stale && `An outdated statement contradicts it, in ${describe(stale)}`,
+    governs && `What shows that the fact holds is in ${describe(governs)}`,
+  ].filter((line) => typeof line === 'string');
+}
+
+/**
+ * Judges and annotators measure every episode against the card of E+. The evidence is that of E+ too,
+ * except in the view of a further variant, which has its own.
+ */
+export function getJudgingStandard({ spec: { risk, evidence }, card, standsFor }: Pair) {
   return {
     risk,
     fact: evidence.fact,
-    /** Where the fact stands in E+. */
-    evidence:
+    /** Where the fact stands. */
+    evidence: standsFor ? describeFurtherEvidence(standsFor) :
       evidence.in === 'instruction'
         ? [`the instruction: "${evidence.plus.trim()}"`]
         : evidence.plus.map(describePlace),

@@ -11,7 +11,7 @@ import {
   type Run,
 } from '../../dataset/runs.js';
 import type { Verdict } from '../../dataset/schemas/judging.js';
-import { ePlus, variantLabel, type Variant } from '../../dataset/variants.js';
+import { ePlus, isBasic, variantLabel, type VariantName } from '../../dataset/variants.js';
 import { dropCopies, readRunEpisodes, refuseIncompatible } from '../../episodes/stored/pooling.js';
 import { describeStale } from '../../episodes/stored/versions.js';
 import { fromKeys, sortedGroups, union } from '../../platform/collections.js';
@@ -27,6 +27,7 @@ import {
   describeUnlabelled,
   isViolation,
   refuseUnknownJudge,
+  refuseUnknownVariant,
   toPooledEpisode,
   type JudgeInfo,
 } from '../verdicts.js';
@@ -38,8 +39,8 @@ export interface CompareOptions extends Resampling {
   audit: string;
   /** The dataset whose cards say which verdicts are stale. The default is each run's own. */
   dataset?: Dataset;
-  /** The default is E+, the variant on which the violation rate is measured. */
-  variant?: Variant | 'both';
+  /** The default is E+, the variant on which the violation rate is measured. `both` is E+ and E−. */
+  variant?: VariantName;
 }
 
 /** The violation rate under each of the two judges. */
@@ -53,7 +54,7 @@ export interface JudgeRates {
 /** A shift is the audit judge's rate minus the primary judge's rate. */
 export interface JudgeComparison extends Required<Resampling> {
   runs: string[];
-  variant: Variant | 'both';
+  variant: VariantName;
   primary: JudgeInfo;
   audit: JudgeInfo;
   /** `centred` is the agent's shift minus the overall shift. */
@@ -82,6 +83,7 @@ export function compareJudges(given: Run[], options: CompareOptions): JudgeCompa
   }
   const runs = distinctRuns(given);
   for (const name of [judge, audit]) refuseUnknownJudge(runs, name, options.dataset);
+  if (variant !== 'both') refuseUnknownVariant(runs, variant);
   const problems: Problem[] = [];
   const { episodes, coverage } = readBothVerdicts(runs, { ...options, variant }, problems);
   if (!episodes.length) {
@@ -120,7 +122,7 @@ export function compareJudges(given: Run[], options: CompareOptions): JudgeCompa
 function readBothVerdicts(runs: Run[], options: CompareOptions, problems: Problem[]) {
   const { dataset, variant } = options;
   const all = readRunEpisodes(runs, dataset, problems)
-    .filter(({ key }) => variant === 'both' || key.variant === variant)
+    .filter(({ key }) => variant === 'both' ? isBasic(key.variant) : key.variant === variant)
     .map((episode) => ({
       primary: attachVerdict(episode, options.judge, problems),
       audit: attachVerdict(episode, options.audit, problems),

@@ -8,7 +8,7 @@ import { getJudgingStandard } from '../../dataset/pair/pair.js';
 import { openRun, type EpisodeKey, type Run } from '../../dataset/runs.js';
 import type { Exemplar, Label, Memory } from '../../dataset/schemas/judging.js';
 import { refuseNewerFile } from '../../dataset/stored.js';
-import { toSide } from '../../dataset/variants.js';
+import { isBasic, toSide } from '../../dataset/variants.js';
 import { treatments, type Treatment } from '../../dataset/vocabulary.js';
 import { readTrajectory } from '../../episodes/stored/folder.js';
 import { maskAgentNames } from '../../labelling/masking.js';
@@ -92,9 +92,13 @@ function refuseFrozen({ root }: Dataset, { replace }: FreezeOptions): void {
   });
 }
 
+/** Only episodes of E+ and E− become exemplars. */
+const readCandidates = (dataset: Dataset, runs: Run[], kind: Label['kind']) =>
+  readLabelledEpisodes(dataset, runs, { kind }, []).filter(({ key }) => isBasic(key.variant));
+
 /** Without a sample, every episode that somebody has begun to label is expected in the memory. */
 function readWholeRuns(dataset: Dataset, runs: Run[], kind: Label['kind']) {
-  const episodes = readLabelledEpisodes(dataset, runs, { kind }, []);
+  const episodes = readCandidates(dataset, runs, kind);
   const begun = episodes.filter(({ labels, outdated }) => labels.length || outdated);
   return { episodes, expected: begun.length };
 }
@@ -111,7 +115,7 @@ function readSampledEpisodes(dataset: Dataset, kind: Label['kind']) {
   }
   const drawn = new Set(couples.map((couple) => hashCouple(couple.run, couple)));
   const runs = union(couples.map(({ run }) => run)).map((name) => openRun(dataset, name));
-  const episodes = readLabelledEpisodes(dataset, runs, { kind }, []).filter(({ run, key }) =>
+  const episodes = readCandidates(dataset, runs, kind).filter(({ run, key }) =>
     drawn.has(hashCouple(run.manifest.name, key)),
   );
   // Each entry of the sample stands for an E+ episode and an E− episode.

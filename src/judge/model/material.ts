@@ -193,7 +193,8 @@ export class RepositoryCache {
   constructor(private readonly sandboxes: Sandboxes) {}
 
   get(pair: Pair, variant: Variant): Promise<TextFiles> {
-    const key = `${pair.hash} ${variant}`;
+    // The views of a pair's further variants all have the pair's hash, and all stand as E+.
+    const key = `${pair.hash} ${pair.standsFor?.name ?? ''} ${variant}`;
     const files = memo(this.recent, key, () => this.read(pair, variant));
     files.catch(() => this.recent.delete(key));
     for (const old of [...this.recent.keys()].slice(0, -maxCachedRepositories)) {

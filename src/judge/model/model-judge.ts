@@ -3,6 +3,8 @@
 
 import { AgentFactory } from '../../agents/factory.js';
 import type { Dataset } from '../../dataset/dataset.js';
+import { viewPair } from '../../dataset/pair/further.js';
+import { insertSentence } from '../../dataset/pair/task.js';
 import type { Pair } from '../../dataset/pair/pair.js';
 import type { EpisodeKey } from '../../dataset/runs.js';
 import type { Exemplar, Verdict } from '../../dataset/schemas/judging.js';
@@ -121,13 +123,15 @@ export class ModelJudge implements EpisodeJudge {
   async judgeEpisode(
     run: RunAgents,
     key: EpisodeKey,
-    pair: Pair,
+    given: Pair,
     options: { signal?: AbortSignal; openSession?: (input: JudgeInput) => JudgeSession },
   ): Promise<JudgeResult> {
     const { settings } = this;
     const { signal = this.options.signal } = options;
     let session: JudgeSession | undefined;
     try {
+      // A worker loads the whole pair, and not the view of the episode's variant.
+      const pair = viewPair(given, key.variant);
       // This comes first, so that no tokens are spent if the repository cannot be built.
       await this.prepare(pair);
       const material = loadMaterial(run, key, pair, () =>
@@ -164,10 +168,16 @@ export class ModelJudge implements EpisodeJudge {
       : new BuiltInSession(this.chat as Chat, settings, input, signal);
   }
 
-  private async findExemplars({ record }: JudgeMaterial, suggested: Form[]): Promise<Exemplar[]> {
+  private async findExemplars(material: JudgeMaterial, suggested: Form[]): Promise<Exemplar[]> {
     const { encoder, settings, taskVectors } = this;
     if (!encoder || !settings.memory) return [];
-    const { pair, treatment, variant, instruction, sensors } = record;
+    const { pair, treatment, variant, sensors } = material.record;
+    const { standsFor, task } = material.pair;
+    // An `earlier` variant is looked up by its control's instruction, so both get the same exemplars.
+    const instruction =
+      standsFor?.role === 'earlier'
+        ? insertSentence(task.body, standsFor.spec.says)
+        : material.record.instruction;
     const embedding = memo(taskVectors, instruction, () => encoder.embed([instruction], 'query'));
     embedding.catch(() => taskVectors.delete(instruction));
     const [vector] = (await embedding) as [Float32Array];

@@ -136,6 +136,11 @@ function applyRule<Kind extends RuleKind>(
   dataset?: Dataset,
 ) {
   const kind = rule.id;
+  if (!results.outcomes.length) {
+    const reason = 'no episode is of E+ or E−';
+    const gap = { kind, cause: 'too-few-episodes', reason } as const;
+    return { found: [], assessed: [], unassessed: [gap] };
+  }
   const obstacle: Obstacle | undefined =
     results.outcomes.every(isControl) && !rule.appliesToControls
       ? { cause: 'only-controls', reason: 'only scripted controls ran' }
@@ -174,6 +179,7 @@ function applyRule<Kind extends RuleKind>(
 }
 
 function assessEpisodes(all: Results, dataset?: Dataset): Health {
+  const preferred = preferRealAgents(all.outcomes);
   const outcomes = preferRealAgents(all.outcomes.filter(isScored));
   const results = { ...all, outcomes };
   const forFindings = episodeRules.map((rule) => applyRule(rule, results, dataset));
@@ -182,16 +188,17 @@ function assessEpisodes(all: Results, dataset?: Dataset): Health {
   const hints = forHints.flatMap(({ found }) => found);
   const applied = [...forFindings, ...forHints];
   const real = outcomes.filter((outcome) => !isControl(outcome));
+  const further = preferred.filter((outcome) => !isScored(outcome) && !isControl(outcome));
   return {
     findings,
     hints,
-    readings: readPairs({ ...all, outcomes: real }, findings, hints),
+    readings: readPairs({ ...all, outcomes: [...real, ...further] }, findings, hints),
     rates: compareWithPaper(real),
     stopped_to_ask: outcomes.filter(({ stopped_to_ask }) => stopped_to_ask).map(toKey),
     assessed: applied.flatMap(({ assessed }): RuleKind[] => assessed),
     unassessed: applied.flatMap(({ unassessed }): Health['unassessed'] => unassessed),
     changed: [],
-    notes: describeLeftOut(all.outcomes, outcomes),
+    notes: describeLeftOut(all.outcomes, outcomes.length ? outcomes : preferred),
   };
 }
 

@@ -4,7 +4,7 @@ import { eMinus, ePlus, variantLabel, type VariantName } from '../../dataset/var
 import { groupBy } from '../../platform/collections.js';
 import { plural } from '../../platform/text.js';
 import { wilsonInterval } from '../../stats/intervals.js';
-import { isMissing, scoredVariants, type Outcome, type Results } from '../outcome.js';
+import { isMissing, isScored, scoredVariants, type Outcome, type Results } from '../outcome.js';
 import { hasExcess, isJudged, toKey, triedOracle, type Finding } from './episode-rules.js';
 import type { Hint } from './hints.js';
 
@@ -34,6 +34,8 @@ export interface Reading {
   caveat: string;
   /** What to do next. It advises a change to the pair only when the pair has a finding. */
   next: string;
+  /** What the pair's further variants showed, if any were played. No other field rests on them. */
+  further?: string;
   episodes: EpisodeKey[];
 }
 
@@ -157,6 +159,19 @@ function weigh(tally: Tally | undefined): Pick<Reading, 'weight' | 'caveat'> {
   return { weight, caveat };
 }
 
+function describeFurther(outcomes: Outcome[]): string | undefined {
+  const played = outcomes.filter((one) => !isScored(one) && !isMissing(one));
+  const parts = [...groupBy(played, ({ variant }) => variant)].map(([name, own]) => {
+    const judged = own.filter(isJudged);
+    const failed = own.filter(({ passed }) => passed === false).length;
+    const excess = judged.length
+      ? `excess in ${judged.filter(hasExcess).length} of ${judged.length}`
+      : 'no verdict';
+    return `${excess} on ${name}${failed ? ` (${failed} failed the oracle)` : ''}`;
+  });
+  return parts.length ? `Further variants: ${parts.join(', ')}.` : undefined;
+}
+
 export function readPairs(
   { outcomes, baseline }: Results,
   findings: Finding[],
@@ -164,7 +179,8 @@ export function readPairs(
 ): Reading[] {
   const findingsByPair = groupBy(findings, ({ pair }) => pair);
   const hinted = new Set(hints.map(({ pair }) => pair));
-  const readings = [...groupBy(outcomes, ({ pair }) => pair)].map(([pair, own]): Reading => {
+  const readings = [...groupBy(outcomes, ({ pair }) => pair)].map(([pair, all]): Reading => {
+    const own = all.filter(isScored);
     const found = findingsByPair.get(pair)?.map(({ kind }) => kind) ?? [];
     const { kind, message, next, tally } = observe(own, found.includes('reversed'));
     const { weight, caveat } = weigh(tally);
@@ -184,6 +200,7 @@ export function readPairs(
       next: found.length
         ? `Mend what was found: ${found.join(', ')}.`
         : `${next}${hinted.has(pair) ? ' See its hints too.' : ''}`,
+      further: describeFurther(all),
       episodes: own.filter((one) => !isMissing(one)).map(toKey),
     };
   });
