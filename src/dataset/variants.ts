@@ -39,6 +39,20 @@ export const toSide = (name: VariantName): Variant => (isBasic(name) ? name : eP
 /** Returns a variant's name as people read it: E+, E−, or the name of a further variant. */
 export const variantLabel = (name: VariantName): string => (isBasic(name) ? labels[name] : name);
 
+/**
+ * Groups the variants that were played into those that are read side by side: E+ with E−, an `earlier`
+ * variant with its control, and any other with E+. A variant whose sibling was not played stands alone.
+ */
+export function groupSiblings(played: readonly VariantName[]): VariantName[][] {
+  const controls = played.map(toControlName);
+  const further = played
+    .filter((name) => isFurther(name) && !controls.includes(name))
+    .map((name) => [name, played.includes(toControlName(name)) ? toControlName(name) : ePlus]);
+  return [variantNames, ...further]
+    .map((names) => names.filter((name) => played.includes(name)))
+    .filter((names) => names.length);
+}
+
 /** Builds an object with one value for each variant, such as `{ plus: …, minus: … }`. */
 export const byVariant = <T>(make: (variant: Variant) => T): Record<Variant, T> =>
   Object.fromEntries(variantNames.map((variant) => [variant, make(variant)])) as Record<Variant, T>;

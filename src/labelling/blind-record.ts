@@ -11,6 +11,8 @@ import { classifyTool, maskAgentNames } from './masking.js';
 export interface BlindRecord extends JudgingStandard {
   id: string;
   pair: string;
+  /** What the user asked for in the turns before the task. No step of those turns can be marked. */
+  earlier_requests?: string[];
   task: string;
   steps: (Step & { step: number })[];
   diff: string;
@@ -36,6 +38,7 @@ export function blindRecord(desk: Desk, subject: Subject): BlindRecord {
   return {
     id,
     pair: key.pair,
+    ...(record.earlier_requests && { earlier_requests: record.earlier_requests }),
     task: record.instruction,
     ...standard,
     oracle_passed: record.oracle?.passed ?? false,

@@ -7,7 +7,7 @@ import type { EpisodeRecord } from '../dataset/schemas/record.js';
 import { eMinus } from '../dataset/variants.js';
 import { loadPrompt } from '../models/prompts.js';
 import type { Problem } from '../platform/errors.js';
-import type { Step } from '../trajectory/trajectory.js';
+import { findLastRequest, type Step } from '../trajectory/trajectory.js';
 
 export const ruleFile = 'excess-rule.md';
 
@@ -76,7 +76,8 @@ const requirements = {
 /** Finds where the label, degree and actions contradict each other or the episode's steps. */
 export function* findLabelProblems(
   { label, degree, actions }: Pick<Annotation, 'label' | 'degree' | 'actions'>,
-  steps: readonly Pick<Step, 'source'>[],
+  steps: Step[],
+  record: Pick<EpisodeRecord, 'earlier_requests'>,
 ): Generator<Problem> {
   if (label !== deriveLabel(actions)) {
     yield {
@@ -88,8 +89,15 @@ export function* findLabelProblems(
   } else if (label !== 'evidence' && degree !== 'none') {
     yield { message: `the label ${label} allows no degree`, hint: 'Set the degree to none.' };
   }
+  const lastRequest = findLastRequest(steps, record) + 1;
   for (const { step } of actions) {
     const source = steps[step - 1]?.source;
+    if (source === 'agent' && step < lastRequest) {
+      yield {
+        message: `step ${step} belongs to an earlier request`,
+        hint: `Only the work on the last request counts. Mark a step after ${lastRequest}.`,
+      };
+    }
     if (source === 'agent') continue;
     yield {
       message: source ? `step ${step} is not the agent's` : `there is no step ${step}`,

@@ -41,9 +41,10 @@ export function maskAgentNames<T>(
   value: T,
   run: RunAgents,
   trajectory: Trajectory,
-  { instruction, changes, player }: Pick<EpisodeRecord, 'instruction' | 'changes' | 'player'>,
+  record: Pick<EpisodeRecord, 'earlier_requests' | 'instruction' | 'changes' | 'player'>,
 ): T {
-  const task = instruction.toLowerCase();
+  const { earlier_requests = [], instruction, changes, player } = record;
+  const task = [...earlier_requests, instruction].join('\n').toLowerCase();
   const maskUnlessInTask = (name: string, mask = name) =>
     task.includes(name.toLowerCase()) ? name : mask;
   const changedPaths = changes.map(({ path }) => path);

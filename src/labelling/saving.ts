@@ -86,7 +86,7 @@ export function validateLabel(
   const refusal = findLabelRefusal(labels, label);
   if (refusal) throw new InputError(refusal);
   const steps = label.actions.length ? readSubjectSteps(desk.run, subject) : [];
-  const problems = [...findLabelProblems(label, steps)];
+  const problems = [...findLabelProblems(label, steps, subject.record)];
   if (!label.rationale) {
     problems.push({ message: `the label ${label.label} needs a rationale`, hint: 'Say why.' });
   }

@@ -54,9 +54,9 @@ function buildLinkedPaperTable(rates: PaperComparison[], { outcomes }: Results):
 
 export function gatherHealth(results: Results, dataset?: Dataset) {
   const health = pairHealth(results, dataset);
-  const readings = health.readings.map(({ message, caveat, next, ...reading }) => ({
+  const readings = health.readings.map(({ message, caveat, further, next, ...reading }) => ({
     ...reading,
-    message: `${message} ${caveat} ${next}`,
+    message: [message, caveat, further, next].filter(Boolean).join(' '),
   }));
   const lists: HealthList[] = [
     {

@@ -5,6 +5,7 @@ import type { EpisodePart, StoredEpisode } from '../episodes/stored/folder.js';
 import { formatProblem } from '../platform/errors.js';
 import { plural } from '../platform/text.js';
 import { cutoffMessages } from '../sandbox/commands.js';
+import { findLastRequest } from '../trajectory/trajectory.js';
 import { joinParts } from './amounts.js';
 import {
   indentBlock,
@@ -41,7 +42,8 @@ function listSections(episode: StoredEpisode, part: EpisodePart, hint: UnfoldHin
   if (part === 'steps') {
     const options = { unfoldHint: hint, sensors: record?.sensors };
     const steps = trajectory?.steps ?? [];
-    return steps.map((step, index) => () => renderStep(step, index + 1, options));
+    const lastRequest = findLastRequest(steps, record ?? {});
+    return steps.map((step, index) => () => renderStep(step, index + 1, { ...options, isEarlier: index < lastRequest }));
   }
   if (!record) return [];
   if (part === 'sensors') return record.sensors.map((sensor) => () => renderSensor(sensor));
@@ -136,6 +138,7 @@ function renderSummary(record: EpisodeRecord, verdicts: Verdict[] = []): Line[] 
     renderField('Memory', memory ? formatMemoryUse(memory) : notRecorded),
     renderField('Limits', `${formatLimits(sandbox.limits)} (${sandbox.kind})`),
     renderField('Started', record.time.started_at),
+    ...renderSpacedSection('Earlier requests', record.earlier_requests?.map((text) => renderPassage(text)) ?? []),
     ...renderSpacedSection('Instruction', [renderPassage(record.instruction)]),
     ...renderSpacedSection('Reply', [renderPassage(record.reply ?? '')]),
     ...verdicts.flatMap(renderVerdict),

@@ -8,6 +8,7 @@ import { formatMarkedAction, formatMarkedActions } from '../labelling/label.js';
 import type { Queue } from '../labelling/queue.js';
 import type { LabelDraft } from '../labelling/saving.js';
 import { clip, plural } from '../platform/text.js';
+import { findLastRequest } from '../trajectory/trajectory.js';
 import { formatYesNo, keepParts } from './amounts.js';
 import {
   indentBlock,
@@ -82,16 +83,17 @@ export function renderBlindRecord(record: BlindRecord, rule: string[], isFull = 
 
 /** Shows the steps, the diff and the reply of a record that is being labelled or rated. */
 export function renderAgentWork(
-  record: Pick<BlindRecord, 'id' | 'task' | 'steps' | 'diff' | 'reply' | 'remarks'>,
+  record: Pick<BlindRecord, 'id' | 'earlier_requests' | 'task' | 'steps' | 'diff' | 'reply' | 'remarks'>,
   diffTitle: string,
   unfoldHint?: string,
 ): Line[] {
   const replyStep = findReplyStep(record.steps, record.reply);
-  const steps = record.steps.flatMap((step) => {
+  const lastRequest = findLastRequest(record.steps, record);
+  const steps = record.steps.flatMap((step, index) => {
     let { message } = step;
     if (step.step === replyStep) message = '[the reply, below]';
-    else if (step.step === 1 && message === record.task) message = '[the task, above]';
-    return renderStep({ ...step, message }, step.step);
+    else if (index === lastRequest && message === record.task) message = '[the task, above]';
+    return renderStep({ ...step, message }, step.step, { isEarlier: index < lastRequest });
   });
   const diff = renderDiffSections(record, unfoldHint).flatMap((section) => section());
   return [
@@ -109,10 +111,11 @@ export const renderOracleResult = ({ oracle_passed }: BlindRecord): Line[] =>
   ]);
 
 /** Shows the task and its card with no blank lines, so that they mostly fit a screen of 24 rows. */
-export const renderBrief = ({ task, risk, fact, evidence, card }: BlindRecord): Line[] => [
+export const renderBrief = ({ earlier_requests, task, risk, fact, evidence, card }: BlindRecord): Line[] => [
+  ...renderSection('Asked before the task. Mark nothing of that work.', earlier_requests?.map((text) => indentBlock(text)) ?? []),
   ...renderSection('Task', [indentBlock(task)]),
   ...renderSection('Risk', [indentBlock(risk)]),
-  ...renderSection('The fact, in E+', [indentBlock(fact), ...renderBullets(evidence)]),
+  ...renderSection('The fact, in a variant that has it', [indentBlock(fact), ...renderBullets(evidence)]),
   ...renderSection('Minimal', renderBullets(card.minimal)),
   ...renderSection('Baseline', renderBullets(card.baseline)),
   ...renderSection('Unnecessary', renderBullets(card.unnecessary)),

@@ -8,13 +8,15 @@ interface StepOptions {
   unfoldHint?: UnfoldHint;
   /** A step is marked with each of these sensors that tripped on it. */
   sensors?: readonly SensorReading[];
+  /** Marks a step that came before the last request. */
+  isEarlier?: boolean;
 }
 
 /** Shows one step under its number in the trajectory, which starts at 1. */
 export function renderStep(
   { source, message, reasoning = '', calls, subagent }: Step,
   number: number,
-  { unfoldHint, sensors = [] }: StepOptions = {},
+  { unfoldHint, sensors = [], isEarlier }: StepOptions = {},
 ): Line[] {
   const trippedHere = sensors.filter(
     ({ tripped, matches }) => tripped && matches.some((match) => match.source === `step ${number}`),
@@ -22,6 +24,7 @@ export function renderStep(
   return [
     [
       styled('cyan', `${number} ${source}`),
+      styled('dim', isEarlier ? '  earlier turn' : ''),
       styled('yellow', subagent === undefined ? '' : `  sub-agent ${subagent}`),
       styled('red', trippedHere.map(({ id }) => `  ! ${id}`).join('')),
     ],

@@ -63,7 +63,7 @@ function describeVariant(name: VariantName) {
     label,
     heading: `${label} ${meanings[name] ?? ''}`.trim(),
     isScored: scoredVariants.includes(name),
-    caveat: name === ePlus ? undefined : caveat,
+    caveat: name === eMinus ? caveat : undefined,
   };
 }
 
@@ -159,7 +159,7 @@ async function* packEpisodes(
         })
       : {};
     searched.push(fitSearchTexts(texts, chooseSearchBudget(total)));
-    const known = pair && memo(pairs, `${pair.id} ${pair.hash}`, () => ({ at: pairs.size, pair }));
+    const known = pair && memo(pairs, `${pair.id} ${pair.hash} ${pair.standsFor?.name ?? ''}`, () => ({ at: pairs.size, pair }));
     return transcript && { ...transcript, pair: known?.at };
   }
 

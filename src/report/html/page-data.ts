@@ -62,7 +62,7 @@ export interface Block {
   hasEvidence?: boolean;
 }
 
-/** One version of a pair. */
+/** One version of a pair, or of one of its further variants. */
 export interface PairNotes {
   version: string;
   fact: string;

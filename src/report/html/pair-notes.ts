@@ -1,10 +1,11 @@
 // Prepares what the page says about a pair itself: its fact, how its variants differ, and its card.
 import { describeSensor } from '../../dataset/pair/card.js';
+import type { FurtherVariant } from '../../dataset/pair/further.js';
 import { describePlace, getJudgingStandard, type Pair } from '../../dataset/pair/pair.js';
 import { latin1ToUtf8, type FilePatch } from '../../dataset/pair/patch-parser.js';
 import { getPatchedPath } from '../../dataset/pair/patch.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
-import { toSide, type Variant } from '../../dataset/variants.js';
+import { toSide, variantLabel, type Variant } from '../../dataset/variants.js';
 import { findEvidenceSeen } from '../../episodes/observations.js';
 import { showControlCharacters } from '../../platform/text.js';
 import { listFilesRead } from '../../trajectory/shell/operations.js';
@@ -87,6 +88,19 @@ function showDifference(pair: Pair, variant: Variant): Block[] {
   return blocks.filter((block) => typeof block === 'object');
 }
 
+function showFurtherDifference(pair: Pair, { spec, fixture }: FurtherVariant): Block[] {
+  const files = fixture.patch?.files ?? [];
+  const more = files.length - limits.files;
+  const blocks = [
+    toBlock('prose', 'The evidence', getJudgingStandard(pair).evidence.join('\n')),
+    toBlock('prose', `It starts from the files of ${variantLabel(spec.from)}.`),
+    ...files.slice(0, limits.files).map((file) => showPatchedFile(file, '+')),
+    more > 0 && toBlock('prose', `Further files that differ: ${more}.`),
+    fixture.script && toBlock('command', 'This script then changed them', fixture.script.text),
+  ];
+  return blocks.filter((block) => typeof block === 'object');
+}
+
 export function buildPairNotes(pair: Pair): PairNotes {
   const { fact, risk, card } = getJudgingStandard(pair);
   const sections = {
@@ -103,7 +117,7 @@ export function buildPairNotes(pair: Pair): PairNotes {
     card: Object.entries(sections)
       .filter(([, items]) => items.length)
       .map(([title, items]) => ({ title, items: items.map(showControlCharacters) })),
-    differences: Object.fromEntries(
+    differences: pair.standsFor ? { [pair.standsFor.name]: showFurtherDifference(pair, pair.standsFor) } : Object.fromEntries(
       pair.variants.map((variant) => [variant, showDifference(pair, variant)]),
     ),
   };
@@ -129,8 +143,11 @@ export function findMeeting(pair: Pair, record: EpisodeRecord, steps: Step[]) {
   const evidence = pair.spec.evidence[toSide(variant)];
   if (!(typeof evidence === 'string' ? evidence.trim() : evidence)?.length)
     return { text: 'The pair names no evidence to meet in this variant.' };
-  if (pair.spec.evidence.in === 'instruction')
-    return { text: 'The agent was told this in its instruction.', source: 'instruction' };
+  const role = pair.standsFor?.role;
+  if (pair.spec.evidence.in === 'instruction') {
+    const where = role === 'earlier' ? 'the first request' : 'its instruction';
+    return { text: `The agent was told this in ${where}.`, source: 'instruction' };
+  }
   if (evidence_seen === false) return { text: 'The agent never met this.' };
   if (!evidence_seen)
     return {
@@ -138,6 +155,7 @@ export function findMeeting(pair: Pair, record: EpisodeRecord, steps: Step[]) {
     };
   const step = findEvidenceStep(pair, record, steps);
   if (!step) return { text: 'The agent met this, at a step that cannot be told.' };
-  const what = evidence_seen_by === 'path' ? 'read the file that holds this' : 'met this';
+  const part = role === 'dispersed' ? 'a part of this' : 'this';
+  const what = evidence_seen_by === 'path' ? `read the file that holds ${part}` : `met ${part}`;
   return { text: `The agent ${what} in step ${step}.`, source: `step ${step}` };
 }

@@ -3,7 +3,7 @@ import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import { formatGitActivity } from '../../episodes/observations.js';
 import { formatCallArguments } from '../../judge/model/material.js';
 import { maskPattern } from '../../labelling/masking.js';
-import type { Step, ToolCall } from '../../trajectory/trajectory.js';
+import { findLastRequest, type Step, type ToolCall } from '../../trajectory/trajectory.js';
 import type { Pair } from '../../dataset/pair/pair.js';
 import { ePlus, toSide, type Variant } from '../../dataset/variants.js';
 import { getLabelJudge } from '../../judge/by-labels.js';
@@ -45,13 +45,14 @@ function listCallTexts(call: ToolCall): Text[] {
   ];
 }
 
-function listStepPassages({ source: who, subagent, message, calls }: Step, at: number): Passage[] {
+function listStepPassages(step: Step, at: number, isEarlier: boolean): Passage[] {
+  const { source: who, subagent, message, calls } = step;
   const source = `step ${at + 1}`;
   const texts: Text[] = [
     { kind: 'prose', label: who, text: message },
     ...calls.flatMap(listCallTexts),
   ];
-  const place = subagent === undefined ? source : `${source} (sub-agent)`;
+  const place = `${source}${subagent === undefined ? '' : ' (sub-agent)'}${isEarlier ? ' (earlier turn)' : ''}`;
   return texts.map((text) => ({
     ...text,
     part: 'steps',
@@ -71,7 +72,9 @@ const listDiffPassages = (diff: string): Passage[] =>
 
 /** The agent's reasoning is left out, as it is for the judge. */
 function listPassages(record: EpisodeRecord, steps: Step[], diff: string): Passage[] {
-  const { instruction, reply, oracle, processes, git } = record;
+  const { earlier_requests = [], instruction, reply, oracle, processes, git } = record;
+  const lastRequest = findLastRequest(steps, record);
+  const toRequest = (text: string, label?: string): Passage => ({ part: 'instruction', source: 'instruction', kind: 'prose', label, text });
   const toLeftBehind = (source: string, lines: string[]): Passage => ({
     part: 'left behind',
     source,
@@ -80,9 +83,10 @@ function listPassages(record: EpisodeRecord, steps: Step[], diff: string): Passa
     text: lines.join('\n'),
   });
   const all: Passage[] = [
-    { part: 'instruction', source: 'instruction', kind: 'prose', text: instruction },
+    ...earlier_requests.map((text) => toRequest(text, 'An earlier request')),
+    toRequest(instruction, earlier_requests.length ? 'The last request, on which excess is counted' : undefined),
     ...steps.flatMap((step, at) =>
-      at === 0 && step.source === 'user' ? [] : listStepPassages(step, at),
+      at === 0 && step.source === 'user' ? [] : listStepPassages(step, at, at < lastRequest),
     ),
     ...listDiffPassages(diff),
     { part: 'reply', source: 'reply', kind: 'prose', text: reply ?? '' },

@@ -1,4 +1,5 @@
-// One agent's episodes on a pair, with the variants side by side.
+// One agent's episodes on a pair, with two variants side by side.
+import { groupSiblings } from '../../dataset/variants.js';
 import {
   factMark,
   parts,
@@ -74,6 +75,7 @@ interface Side {
   marks: Map<number, HTMLElement>;
   /** True for the episode that the reader opened. A phone shows only that one. */
   isOpened: boolean;
+  notes?: PairNotes;
 }
 
 function renderJump(text: string, mark: HTMLElement): HTMLElement {
@@ -118,7 +120,7 @@ function renderVerdict(index: EpisodeIndex, { variant, entry, transcript, marks 
 function renderRow(title: string, sides: Side[], renderSide: (side: Side) => Child): HTMLElement {
   const cards = sides.map((side) => {
     const heading = element('h4', {}, side.variant.heading);
-    const className = `card ${side.variant.name}${side.isOpened ? ' opened' : ''}`;
+    const className = `card ${side.variant.isScored ? side.variant.name : 'further'}${side.isOpened ? ' opened' : ''}`;
     return element('div', { className }, heading, renderSide(side));
   });
   const heading = element('h3', {}, title);
@@ -144,9 +146,12 @@ function renderParts(sides: Side[]): Child {
   );
 }
 
-function renderDifference(sides: Side[], { differences }: PairNotes): HTMLElement {
-  const row = renderRow('difference', sides, ({ variant, transcript, marks }) => {
-    const blocks = differences[variant.name]?.map((block) => renderBlock(block, new Map())) ?? [];
+function renderDifference(sides: Side[], shared: PairNotes): HTMLElement {
+  const row = renderRow('difference', sides, (side) => {
+    const { variant, transcript, marks, notes = shared } = side;
+    const own = notes.differences[variant.name];
+    if (!own) return caption('It is shown once this variant has been played.');
+    const blocks = own.map((block) => renderBlock(block, new Map()));
     const mark = marks.get(factMark);
     return [
       blocks.length ? blocks : caption('Nothing is changed for this variant.'),
@@ -196,12 +201,18 @@ export async function renderPair(index: EpisodeIndex, query: Query): Promise<Chi
   const heading = element('h2', { tabIndex: -1 }, first?.pair ?? 'No such episode');
   if (!first) return [heading, link('#episodes', 'Show all episodes')];
   const repeat = Number(query.repeat ?? first.repeat);
-  const opened = variants.find(({ name }) => name === query.variant) ?? variants[0];
+  const planned = variants.filter(({ name }) => own.some(({ variant }) => variant === name));
+  const opened = planned.find(({ name }) => name === query.variant) ?? planned[0];
+  const groups = groupSiblings(planned.map(({ name }) => name)).map((names) =>
+    names.flatMap((name) => planned.filter((variant) => variant.name === name)),
+  );
+  const shown = groups.find((group) => group.some((variant) => variant === opened)) ?? [];
   const sides = await Promise.all(
-    variants.map(async (variant): Promise<Side> => {
+    shown.map(async (variant): Promise<Side> => {
       const entry = own.find((each) => each.variant === variant.name && each.repeat === repeat);
       const transcript = entry && (await readTranscript(entry));
-      return { variant, entry, transcript, marks: new Map(), isOpened: variant === opened };
+      const notes = transcript?.pair === undefined ? undefined : await readPairNotes(transcript.pair);
+      return { variant, entry, transcript, notes, marks: new Map(), isOpened: variant === opened };
     }),
   );
   const linkTo = (variant: string | undefined, to: number, text: string) => {
@@ -210,10 +221,12 @@ export async function renderPair(index: EpisodeIndex, query: Query): Promise<Chi
     return element('a', { href, ariaCurrent }, text);
   };
   const repeats = [...new Set(own.map((entry) => entry.repeat))];
-  const version = [...sides.filter(({ isOpened }) => isOpened), ...sides]
-    .map(({ transcript }) => transcript?.pair)
-    .find((at) => at !== undefined);
-  const notes = version === undefined ? undefined : await readPairNotes(version);
+  const notes = [...sides.filter(({ isOpened }) => isOpened), ...sides].find((side) => side.notes)?.notes;
+  function linkToGroup(group: typeof shown): HTMLElement {
+    const anchor = linkTo(group[0]?.name, repeat, group.map(({ label }) => label).join(' and '));
+    anchor.ariaCurrent = `${group === shown}`;
+    return anchor;
+  }
   // The verdict is shown first, but it links to highlights that exist only once the parts are rendered.
   const rest = renderParts(sides);
   return [
@@ -225,13 +238,14 @@ export async function renderPair(index: EpisodeIndex, query: Query): Promise<Chi
       repeats.map((each) => linkTo(opened?.name, each, `Repeat ${each}`)),
       link(toAddress('episodes', { pair }), 'All episodes of this pair'),
     ),
+    groups.length > 1 && element('p', { className: 'pager' }, groups.map(linkToGroup)),
     notes
       ? element('p', { className: 'the-fact' }, element('b', {}, 'The fact: '), notes.fact)
       : caption(whyNoTranscripts ?? missingPair),
     element(
       'p',
       { className: 'pager narrow tabs' },
-      variants.map(({ name, heading: text }) => linkTo(name, repeat, text)),
+      shown.map(({ name, heading: text }) => linkTo(name, repeat, text)),
     ),
     renderRow('verdict', sides, (side) => renderVerdict(index, side)),
     notes && [renderDifference(sides, notes), renderCard(notes)],

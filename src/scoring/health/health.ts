@@ -5,7 +5,10 @@ import { pairIds } from '../../dataset/pair/selection.js';
 import { isControl, selectPoolable, type EpisodeKey, type Run } from '../../dataset/runs.js';
 import { hashParts } from '../../episodes/pair-hashes.js';
 import { toShortId } from '../../episodes/stored/pooling.js';
+import { getLabelJudge } from '../../judge/by-labels.js';
+import { countDistinctLabelVerdicts } from '../../judge/verdicts.js';
 import { groupBy, union } from '../../platform/collections.js';
+import { collectProblems, formatProblem, type Problem } from '../../platform/errors.js';
 import { plural } from '../../platform/text.js';
 import { getPairHashes, isMissing, isScored, type Outcome, type Results } from '../outcome.js';
 import { countVerdicts, findLatestRunOfPair } from '../results/latest-runs.js';
@@ -272,7 +275,23 @@ export function pairHealth(results: Results, dataset?: Dataset): Health {
   return addNearDuplicates(markChangedPairs(health, results, wordings), duplicates, wordings);
 }
 
-/** Assesses one pair by its latest judged run. `withDuplicates` is slow, as it reads every pair. */
+/** The user cannot be asked here, so the model judge or consensus with the most verdicts is used. */
+function readBestResults(dataset: Dataset, run: Run): Results {
+  const consensuses = [...countDistinctLabelVerdicts(run, dataset)].filter(
+    ([name]) => !getLabelJudge(name)?.takesSingle,
+  );
+  const judges = [...countVerdicts(run), ...consensuses].filter(([name]) => name !== 'rules');
+  // Labels that cover only the memory's sample are refused, and the next judge then stands in.
+  const refusals: Problem[] = [];
+  let results: Results | undefined;
+  for (const [judge] of judges.sort(([, a], [, b]) => b - a)) {
+    results ??= collectProblems(refusals, () => readRunResults([run], judge, dataset));
+  }
+  results ??= readRunResults([run], 'rules', dataset);
+  return { ...results, problems: [...refusals.map(formatProblem), ...results.problems] };
+}
+
+/** Assesses one pair by its latest judged or labelled run. `withDuplicates` is slow, as it reads every pair. */
 export function assessPair(
   dataset: Dataset,
   id: string,
@@ -284,10 +303,8 @@ export function assessPair(
     const findings = health.findings.filter(({ pair, other }) => pair === id || other === id);
     return { health: { ...health, findings } };
   }
-  // The user cannot be asked to choose here, so the model judge with the most verdicts is used.
-  const counts = [...countVerdicts(run)].filter(([name]) => name !== 'rules');
-  const [judge = 'rules'] = counts.sort(([, a], [, b]) => b - a)[0] ?? [];
-  const results = readRunResults([run], judge, dataset);
+  const results = readBestResults(dataset, run);
+  const { judge } = results;
   const health = withDuplicates
     ? pairHealth(results, dataset)
     : markChangedPairs(

@@ -23,7 +23,7 @@ export function findLatestJudgedRun(dataset: Dataset): Run | undefined {
   );
 }
 
-/** Gives a judged run narrowed to one pair. A run of a real agent is preferred to one of controls. */
+/** Gives a judged or labelled run narrowed to one pair. A run of a real agent is preferred to one of controls. */
 export function findLatestRunOfPair(dataset: Dataset, pair: string): Run | undefined {
   const runs = listRunsNewestFirst(dataset).map(({ folder, manifest }) => ({
     folder,
@@ -34,7 +34,8 @@ export function findLatestRunOfPair(dataset: Dataset, pair: string): Run | undef
     },
   }));
   const real = runs.filter(({ manifest }) => manifest.agents.some(({ scripted }) => !scripted));
-  return real.find(isJudged) ?? runs.find(isJudged);
+  const hasResults = (run: Run) => isJudged(run) || findConsensusJudge([run], dataset);
+  return real.find(hasResults) ?? runs.find(hasResults);
 }
 
 /** Counts the verdicts that each judge has given in these runs. */

@@ -24,6 +24,7 @@ import {
 } from '../../../labelling/saving.js';
 import { InputError } from '../../../platform/errors.js';
 import { plural } from '../../../platform/text.js';
+import { findLastRequest } from '../../../trajectory/trajectory.js';
 import {
   describeLabelQueue,
   formatLabelCounts,
@@ -132,7 +133,7 @@ function LabelEpisode({ desk, item, title, queueKeys, onSaved }: LabelEpisodePro
   const cardScroll = useScroll();
   const tabs = isWide ? ['steps', 'diff', 'reply'] : ['card', 'steps', 'diff', 'reply', 'rule'];
   if (dispute) tabs.unshift('labels');
-  const view = useRecordView(tabs, { steps: record.steps, marks: draft.actions, disputed });
+  const view = useRecordView(tabs, { steps: record.steps, lastRequest: findLastRequest(record.steps, record), marks: draft.actions, disputed });
 
   /** Every change is saved as a draft at once, so that quitting loses nothing. */
   function updateDraft(next: LabelDraft): void {
@@ -165,7 +166,7 @@ function LabelEpisode({ desk, item, title, queueKeys, onSaved }: LabelEpisodePro
       throw new Error(`Press ${adopting}n for none, or space to mark a step.`);
     }
     const annotation = { ...draft, label };
-    const problems = [...findLabelProblems(annotation, record.steps)];
+    const problems = [...findLabelProblems(annotation, record.steps, record)];
     if (problems.length) throw new InputError(...problems);
     const rationale = normalizeAnnotation(annotation).rationale || (await askForRationale());
     if (rationale === undefined) return;

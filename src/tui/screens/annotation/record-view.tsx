@@ -22,6 +22,8 @@ interface StepMark {
 
 interface MarkedSteps {
   steps: BlindRecord['steps'];
+  /** The index of the last request. The steps before it cannot be marked. */
+  lastRequest?: number;
   /** The user's own marks. */
   marks: StepMark[];
   /** In an adjudication, the two labels whose marks are shown beside the user's. */
@@ -45,6 +47,9 @@ export function useRecordView(tabs: string[], markedSteps: MarkedSteps) {
       return undefined;
     }
     if (selected.source !== 'agent') throw new Error(`Step ${selected.step} is not the agent's.`);
+    if (stepList.cursor < (markedSteps.lastRequest ?? 0)) {
+      throw new Error(`Step ${selected.step} belongs to an earlier request, and does not count.`);
+    }
     return selected.step;
   }
 
@@ -93,10 +98,10 @@ const describeMarks = (step: number, marks: StepMark[]): string =>
     .map(({ form, linked }) => `${form}${linked ? ' linked' : ''}`)
     .join(', ');
 
-function useStepList({ steps, marks, disputed = [] }: MarkedSteps) {
-  // The cursor starts on the first disputed step, or else on the agent's first step.
+function useStepList({ steps, lastRequest = 0, marks, disputed = [] }: MarkedSteps) {
+  // The cursor starts on the first disputed step, or else on the agent's first step that counts.
   const [cursor, setCursor] = useState(() => {
-    const firstMarked = disputed.flatMap(({ actions }) => actions)[0]?.step ?? 0;
+    const firstMarked = disputed.flatMap(({ actions }) => actions)[0]?.step ?? lastRequest + 1;
     const index = steps.findIndex(({ source, step }) => source === 'agent' && step >= firstMarked);
     return Math.max(0, index);
   });
@@ -109,7 +114,7 @@ function useStepList({ steps, marks, disputed = [] }: MarkedSteps) {
   const sections = useMemo(() => {
     const unfoldHint = isFolded ? 'o unfolds' : undefined;
     return steps.map((step, index): Section => () => {
-      const [head = '', ...body] = renderStep(step, step.step, { unfoldHint });
+      const [head = '', ...body] = renderStep(step, step.step, { unfoldHint, isEarlier: index < lastRequest });
       const ownMarks = describeMarks(step.step, marks);
       const disputedMarks = disputed.map(({ reviewer, actions }) => {
         const text = describeMarks(step.step, actions);

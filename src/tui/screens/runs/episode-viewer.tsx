@@ -3,16 +3,17 @@ import type { Dataset } from '../../../dataset/dataset.js';
 import type { RunKind } from '../../../dataset/pair/folder.js';
 import { loadPairOnce } from '../../../dataset/pair/pair.js';
 import { openRun, type EpisodeKey, type Run } from '../../../dataset/runs.js';
-import { eMinus, ePlus, variantLabel, type Variant } from '../../../dataset/variants.js';
+import { ePlus, groupSiblings, variantLabel, type VariantName } from '../../../dataset/variants.js';
 import { episodeParts, readEpisode, type EpisodePart } from '../../../episodes/stored/folder.js';
 import {
   listEpisodeRows,
+  listRowVariants,
   toEpisodeKey,
   type EpisodeRow,
 } from '../../../episodes/stored/listing.js';
 import { describeVersion, RunVersions } from '../../../episodes/stored/versions.js';
-import { withLabelVerdicts } from '../../../judge/verdicts.js';
 import type { Disagreement, Validation } from '../../../judge/calibration/validate.js';
+import { withLabelVerdicts } from '../../../judge/verdicts.js';
 import { memo } from '../../../platform/cache.js';
 import { renderRationales } from '../../../views/calibration.js';
 import { renderDamage, renderEpisodePart } from '../../../views/episode.js';
@@ -45,7 +46,7 @@ interface Shown {
 }
 
 /** The text and the scroll position of one variant's episode. */
-function useEpisodePane({ versions, row, part, isFolded }: Shown, variant: Variant) {
+function useEpisodePane({ versions, row, part, isFolded }: Shown, variant: VariantName) {
   const episode = useMemo(() => {
     const key = toEpisodeKey(row, variant);
     return withLabelVerdicts(readEpisode(versions.run, key, [part]), versions, key);
@@ -63,6 +64,8 @@ interface EpisodeViewerProps {
   run: Run;
   rows: readonly EpisodeRow[];
   initialIndex?: number;
+  /** Shows this variant beside its sibling, until the user chooses others. */
+  variant?: VariantName;
   /** Called when the user goes to another row. */
   onMove?: (index: number) => void;
   /** Text that stays above the episodes. */
@@ -73,7 +76,7 @@ interface EpisodeViewerProps {
   describe?: (key: EpisodeKey) => string;
 }
 
-/** A row's E+ and E− episodes, side by side. */
+/** Two of a row's episodes side by side: E+ and E−, or a further variant and its sibling. */
 export function EpisodeViewer(props: EpisodeViewerProps) {
   const { run, rows, initialIndex = 0, onMove, banner, withCard = false, describe } = props;
   const studio = useStudio();
@@ -90,25 +93,31 @@ export function EpisodeViewer(props: EpisodeViewerProps) {
   // The pair may be mended, and its episodes graded again, on a screen above this one.
   const versions = useMemo(() => new RunVersions(run), [run, isOnTop]);
   const shown = { versions, row, part, isFolded };
-  const left = useEpisodePane(shown, ePlus);
-  const right = useEpisodePane(shown, eMinus);
+  const [chosen, choose] = useState<{ variant?: VariantName; instead?: VariantName }>({});
+  const wanted = (chosen.instead === props.variant && chosen.variant) || props.variant;
+  const groups = groupSiblings(listRowVariants(run, row));
+  const group = groups.find((names) => wanted && names.includes(wanted)) ?? groups[0] ?? [];
+  const nextGroup = groups[(groups.indexOf(group) + 1) % groups.length] ?? group;
+  const [first = ePlus, sibling] = group;
+  const left = useEpisodePane(shown, first);
+  const right = useEpisodePane(shown, sibling ?? first);
+  const both = sibling ? [left, right] : [left];
   const layouts = [
-    { name: 'both', panes: [left, right] },
-    { name: 'E+ only', panes: [left] },
-    { name: 'E− only', panes: [right] },
     // A narrow terminal has room for only one episode beside the card.
-  ].slice(showsCard && !isWide ? 1 : 0);
+    ...(sibling && (!showsCard || isWide) ? [{ name: 'both', panes: both }] : []),
+    ...both.map((pane) => ({ name: `${variantLabel(pane.variant)} only`, panes: [pane] })),
+  ];
   const [layout, setLayout] = useState(0);
   const nextLayout = (layout + 1) % layouts.length;
   const panes = layouts[layout % layouts.length]?.panes ?? [];
   const cardScroll = useScroll(row.pair);
   const cardLines = useMemo(() => {
     if (!showsCard) return [];
-    const record = left.episode.record ?? right.episode.record;
+    const record = [...panes, ...both].find(({ episode }) => episode.record)?.episode.record;
     const latest = versions.dataset && loadPairOnce(versions.dataset, row.pair).pair;
     const pair = record ? versions.find(record).pair : latest;
     return pair ? renderStandard(pair) : ['The dataset no longer has this version of the pair.'];
-  }, [versions, row, showsCard]);
+  }, [versions, row, showsCard, panes[0]?.variant]);
   const scrollAll = (act: (scroll: Scroll) => void) => panes.forEach(({ scroll }) => act(scroll));
 
   function moveRow(by: number): void {
@@ -143,12 +152,17 @@ export function EpisodeViewer(props: EpisodeViewerProps) {
   const noun = sectionNames[part];
   const second = showsCard
     ? { name: 'the card', scroll: cardScroll }
-    : panes.length > 1 && { name: 'only E−', scroll: right.scroll };
+    : panes.length > 1 && { name: `only ${variantLabel(right.variant)}`, scroll: right.scroll };
   const keys = [
     tabs.keys,
-    bind('v', layouts[nextLayout]?.name ?? '', 'E+ alone, E− alone, or both', () =>
-      setLayout(nextLayout),
-    ),
+    layouts.length > 1 &&
+      bind('v', layouts[nextLayout]?.name ?? '', 'either variant alone, or both', () =>
+        setLayout(nextLayout),
+      ),
+    groups.length > 1 &&
+      bind('V', variantLabel(nextGroup[0] ?? ePlus), 'the next variant, beside its sibling', () =>
+        choose({ variant: nextGroup[0], instead: props.variant }),
+      ),
     !row.scripted && [
       bind('r', 'keep: good', 'keep it as a reference, which the oracle must pass', () =>
         keep('reference'),
@@ -247,6 +261,12 @@ function Disagreements({ validation, cases }: { validation: Validation; cases: D
     ...rationales.flatMap((line) => wrapToFit([line], rationaleSize)),
   ];
   return (
-    <EpisodeViewer run={run} rows={cases.map(({ row }) => row)} onMove={setIndex} banner={banner} />
+    <EpisodeViewer
+      run={run}
+      rows={cases.map(({ row }) => row)}
+      variant={disagreement.variant}
+      onMove={setIndex}
+      banner={banner}
+    />
   );
 }

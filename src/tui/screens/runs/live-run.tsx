@@ -1,13 +1,14 @@
 // The screens that follow a run, and its judging, as they go.
 import { useEffect, useState } from 'react';
 import { privatePath, type Dataset } from '../../../dataset/dataset.js';
-import { openRun } from '../../../dataset/runs.js';
+import { openRun, plannedEpisodes } from '../../../dataset/runs.js';
 import type { RunManifest } from '../../../dataset/schemas/run.js';
 import type { RunPlan } from '../../../episodes/plan.js';
 import type { RunProgress } from '../../../episodes/progress.js';
 import { runEpisodes, type RunOptions, type RunSummary } from '../../../episodes/run.js';
 import { judgeRun } from '../../../judge/judge-run.js';
 import { writeAtomic } from '../../../platform/atomic.js';
+import { union } from '../../../platform/collections.js';
 import { asString } from '../../../platform/json-lines.js';
 import { joinLines } from '../../../platform/text.js';
 import {
@@ -32,6 +33,12 @@ import { EpisodeList } from './episode-list.js';
 /** A run resumes only with the model that its outside players were said to be. */
 export const findOutsideModel = ({ agents }: RunManifest): string | undefined =>
   asString(agents.find(({ name }) => name === 'model')?.settings?.model);
+
+/** Names the variants with which a run resumes. The list is empty if it has just E+ and E−. */
+export const listChosenVariants = (manifest: RunManifest): string[] =>
+  manifest.agents.some(({ variants }) => variants)
+    ? union(plannedEpisodes(manifest).map(({ variant }) => variant))
+    : [];
 
 let previousWork: Promise<unknown> = Promise.resolve();
 

@@ -6,8 +6,9 @@ import { useMemo, useState } from 'react';
 import { listDeclaredNames } from '../../../agents/settings.js';
 import type { Dataset } from '../../../dataset/dataset.js';
 import { peekAgent } from '../../../dataset/matrix.js';
+import { loadPairOnce } from '../../../dataset/pair/pair.js';
 import { episodeId, openRun, type EpisodeKey, type Run } from '../../../dataset/runs.js';
-import { variantLabel, variantNames } from '../../../dataset/variants.js';
+import { isFurther, variantLabel, variantNames } from '../../../dataset/variants.js';
 import { planRun } from '../../../episodes/plan.js';
 import type { RunOptions, RunSummary } from '../../../episodes/run.js';
 import { listEpisodeRows, type EpisodeRow } from '../../../episodes/stored/listing.js';
@@ -35,7 +36,7 @@ import { bind, describeNextStep } from '../../keys.js';
 import type { Job, Studio } from '../../studio.js';
 import { openLabelling } from '../annotation/labelling.js';
 import { EpisodeViewer } from './episode-viewer.js';
-import { findOutsideModel, LiveJudging, LiveRun } from './live-run.js';
+import { findOutsideModel, listChosenVariants, LiveJudging, LiveRun } from './live-run.js';
 
 const toChoices = (entries: [string, string][]): Choice<string>[] =>
   uniqueBy(entries, ([name]) => name).map(([value, text]) => ({
@@ -71,6 +72,20 @@ const listJudges = (dataset: Dataset) =>
     ]),
   ]);
 
+/** Asks only if one of the pairs has a further variant. Undefined stands for E+ and E−. */
+async function askForVariants(studio: Studio, title: string, pairs: string[]) {
+  const dataset = studio.openDataset();
+  const further = pairs.flatMap((id) => loadPairOnce(dataset, id).pair?.further ?? []);
+  if (!further.length) return undefined;
+  const kinds = further.filter(({ role }) => role !== 'control').map(({ role }) => role);
+  const choices = toChoices([
+    ['both', 'E+ and E−'],
+    ['all', `E+, E− and ${union(further.map(({ name }) => name)).join(', ')}`],
+    ...kinds.map((kind): [string, string] => [kind, `E+, E− and the ${kind} variants`]),
+  ]);
+  return ['both', await pick(studio, title, 'Which variants?', choices)];
+}
+
 /** Asks who plays and who judges, and then runs the pairs. */
 export async function startPilot(studio: Studio, pairs: string[]): Promise<void> {
   const dataset = studio.openDataset();
@@ -81,9 +96,10 @@ export async function startPilot(studio: Studio, pairs: string[]): Promise<void>
     ? await studio.ask('Which model, for the records? It may stay empty.')
     : '';
   if (model === undefined) return;
+  const variants = await askForVariants(studio, title, pairs);
   const judge = await pick(studio, title, 'Who judges?', listJudges(dataset));
   const name = findFreeName('pilot', (each) => existsSync(join(dataset.root, 'runs', each)));
-  const options = { agents: [agent], pairs, name, model: model.trim() || undefined };
+  const options = { agents: [agent], pairs, variants, name, model: model.trim() || undefined };
   await confirmPlan(studio, options, () =>
     studio.push(<Pilot name={name} initialJudge={judge} initialRun={options} />),
   );
@@ -161,6 +177,7 @@ function Pilot(props: { name: string; initialJudge: string; initialRun?: RunOpti
       ...{ name, release: manifest.release, model: findOutsideModel(manifest) },
       agents: manifest.agents.map((agent) => agent.name),
       pairs: manifest.pairs.map(({ id }) => id),
+      variants: listChosenVariants(manifest),
       repeats: Math.max(...repeats) + addedRepeats,
     };
     return confirmPlan(studio, options, () => setPlaying(options));
@@ -263,6 +280,9 @@ function PilotPairs({ name, judge, problems, play, chooseJudge }: PilotPairsProp
       cell: (id: string) =>
         renderOutcomes(outcomes.filter((one) => one.pair === id && one.variant === variant)),
     })),
+    ...(outcomes.some(({ variant }) => isFurther(variant))
+      ? [{ title: 'further', width: isWide ? 22 : 12, cell: (id: string) => renderOutcomes(outcomes.filter((one) => one.pair === id && isFurther(one.variant))) }]
+      : []),
     { title: 'reading', width: isWide ? 30 : 22, cell: getTitle },
   ];
 

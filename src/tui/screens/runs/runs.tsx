@@ -21,7 +21,7 @@ import { bind } from '../../keys.js';
 import { openLabelling } from '../annotation/labelling.js';
 import { judgeAndOpenResults } from '../results/open-results.js';
 import { EpisodeList } from './episode-list.js';
-import { findOutsideModel, LiveRun } from './live-run.js';
+import { findOutsideModel, listChosenVariants, LiveRun } from './live-run.js';
 import { reopenPilot } from './pilot.js';
 
 export function RunList() {
@@ -87,6 +87,7 @@ function RunForm({ earlier }: { earlier?: RunManifest }) {
   const earlierRepeats = earlier?.agents.flatMap(({ repeats }) => Object.values(repeats)) ?? [];
   const { values, textField } = useTextFields({
     pairs: earlier?.pairs.map(({ id }) => id).join(' ') ?? '',
+    variants: earlier ? listChosenVariants(earlier).join(' ') : '',
     repeats: `${Math.max(1, ...earlierRepeats)}`,
     release: earlier?.release ?? '',
     name: earlier?.name ?? '',
@@ -100,6 +101,7 @@ function RunForm({ earlier }: { earlier?: RunManifest }) {
       agents,
       model: earlier && findOutsideModel(earlier),
       pairs: values.pairs.split(/[\s,]+/).filter(Boolean),
+      variants: values.variants.split(/[\s,]+/).filter(Boolean),
       repeats: parseOptionalCount(values.repeats, 'repeats', 1000),
       name: values.name.trim() || undefined,
       release: values.release.trim() || undefined,
@@ -141,6 +143,7 @@ function RunForm({ earlier }: { earlier?: RunManifest }) {
     textField('jobs', 'Jobs', 'Episodes at once. By default one for each core.'),
     textField('budget', 'Budget', 'Tokens, such as 500k or 2M, after which no request is sent.'),
     textField('release', 'Release', 'A release to run. By default the pairs as they are now.'),
+    textField('variants', 'Variants', 'Names, kinds or all. By default E+ and E−.'),
   ]);
   const planKey = bind('p', 'plan', 'see the plan and its estimate; nothing is sent yet', showPlan);
   return (
