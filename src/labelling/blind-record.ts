@@ -1,7 +1,7 @@
 import { getJudgingStandard, type JudgingStandard } from '../dataset/pair/pair.js';
 import type { Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';
-import { readEpisode, readTrajectory } from '../episodes/stored/folder.js';
+import { narrowToLastRequest, readEpisode, readTrajectory } from '../episodes/stored/folder.js';
 import { collectProblems, InputError } from '../platform/errors.js';
 import type { Step, ToolCall } from '../trajectory/trajectory.js';
 import type { Desk, Subject } from './desk.js';
@@ -15,6 +15,7 @@ export interface BlindRecord extends JudgingStandard {
   earlier_requests?: string[];
   task: string;
   steps: (Step & { step: number })[];
+  /** What the agent changed on the task, without the work on earlier requests. */
   diff: string;
   reply: string;
   /** The oracle's result, which is the default for a label's `task_done`. */
@@ -26,9 +27,10 @@ export interface BlindRecord extends JudgingStandard {
 /** Gives an episode as an annotator may see it, with nothing that reveals its agent or variant. */
 export function blindRecord(desk: Desk, subject: Subject): BlindRecord {
   const standard = getJudgingStandard(desk.requirePair(subject));
-  const { id, key, record } = subject;
-  const { trajectory, changes, problems } = readEpisode(desk.run, key, ['steps', 'diff']);
-  if (!trajectory || problems.length) throw createDamagedError(subject);
+  const { id, key } = subject;
+  const episode = narrowToLastRequest(readEpisode(desk.run, key, ['steps', 'diff']));
+  const { record, trajectory, changes, problems } = episode;
+  if (!record || !trajectory || problems.length) throw createDamagedError(subject);
   const agentOutput = {
     steps: toBlindSteps(trajectory.steps),
     diff: changes?.text ?? '',
@@ -42,7 +44,7 @@ export function blindRecord(desk: Desk, subject: Subject): BlindRecord {
     task: record.instruction,
     ...standard,
     oracle_passed: record.oracle?.passed ?? false,
-    ...maskAgentNames(agentOutput, desk.run, trajectory, record),
+    ...maskAgentNames(agentOutput, desk.run, trajectory, subject.record),
   };
 }
 

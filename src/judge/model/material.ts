@@ -9,7 +9,7 @@ import type { EpisodeKey } from '../../dataset/runs.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import type { Variant } from '../../dataset/variants.js';
 import { formatGitActivity } from '../../episodes/observations.js';
-import { readEpisode } from '../../episodes/stored/folder.js';
+import { narrowToLastRequest, readEpisode } from '../../episodes/stored/folder.js';
 import { readObservations } from '../../episodes/stored/regrade.js';
 import { abridgeDiff, abridgeEdits } from '../../labelling/abridge.js';
 import { classifyTool, maskAgentNames, type RunAgents } from '../../labelling/masking.js';
@@ -31,6 +31,7 @@ export type TextFiles = Map<string, string>;
 /** Everything that a judge may read about an episode. The agent's names are masked throughout. */
 export interface JudgeMaterial {
   pair: Pair;
+  /** Its changes, git activity and processes are those of the last request. */
   record: EpisodeRecord;
   steps: Step[];
   /** What the sensors see. It is not masked, so only counts of it may reach the judge. */
@@ -47,6 +48,8 @@ export const materialPaths = {
   changes: 'record/changes.patch',
   /** The diff with only the start of each long data file. It is absent if nothing is left out. */
   shortChanges: 'record/changes-short.patch',
+  /** With several turns, `changes` has what the last request changed, and this has the whole diff. */
+  allChanges: 'record/changes-all.patch',
   reply: 'record/reply.md',
   git: 'record/git.md',
   history: 'history.txt',
@@ -61,7 +64,8 @@ export function loadMaterial(
 ): JudgeMaterial {
   const episode = readEpisode(run, key, ['steps', 'diff']);
   const { record: stored, trajectory, changes: patch, problems } = episode;
-  if (!stored || !trajectory || !patch) {
+  const last = narrowToLastRequest(episode);
+  if (!stored || !trajectory || !patch || !last.record || !last.changes) {
     const message = problems.map(formatProblem)[0] ?? 'its trajectory or its patch is missing';
     throw new InputError({ message });
   }
@@ -71,27 +75,35 @@ export function loadMaterial(
     : [];
   // Only these fields of the record can hold the agent's words. Others, such as the pair's id, must
   // not be masked.
-  const { reply, git, sensors, processes, oracle, changes } = stored;
+  const { reply, git, sensors, processes, oracle, changes } = last.record;
   const agentOutput = {
     steps: trajectory.steps,
     fields: { reply, git, sensors, processes, oracle, changes },
-    diff: patch.text,
+    diff: last.changes.text,
+    wholeDiff: patch.text,
     files: entries.map((entry) => ({ path: entry.path, text: toDisplayText(entry) })),
   };
-  const { steps, fields, diff, files } = maskAgentNames(agentOutput, run, trajectory, stored);
+  const { steps, fields, diff, wholeDiff, files } = maskAgentNames(
+    agentOutput,
+    run,
+    trajectory,
+    stored,
+  );
   const record = { ...stored, ...fields };
 
   // A verdict's fingerprint covers these files in this order.
   const recordFiles: TextFiles = new Map();
-  // The outline leaves out the first step, which is the instruction.
+  const hasTurns = Boolean(record.earlier_requests?.length);
+  // With one turn, the outline leaves out the first step, which is the instruction.
   const outline = abridgeEdits(steps, diff)
     .map((step, index) => formatStep(step, index + 1, 'outline'))
-    .slice(1);
+    .slice(hasTurns ? 0 : 1);
   recordFiles.set(materialPaths.actions, outline.join('\n'));
   for (const [index, step] of steps.entries()) {
     recordFiles.set(materialPaths.step(index + 1), formatStep(step, index + 1, 'full'));
   }
   recordFiles.set(materialPaths.changes, diff);
+  if (hasTurns) recordFiles.set(materialPaths.allChanges, wholeDiff);
   const shortDiff = abridgeDiff(diff, materialPaths.changes);
   if (shortDiff !== diff) recordFiles.set(materialPaths.shortChanges, shortDiff);
   recordFiles.set(materialPaths.reply, record.reply ?? '');

@@ -7,6 +7,7 @@ import { readReply, type ParsedReply } from '../../models/reply.js';
 import { normalizePath } from '../../platform/paths.js';
 import { clip, collapseWhitespace } from '../../platform/text.js';
 import { readOnlyFilesPath } from '../../sandbox/environment.js';
+import { findLastRequest } from '../../trajectory/trajectory.js';
 import { materialPaths, selectFiles, type JudgeMaterial } from './material.js';
 
 type Quotation = Answer['evidence'][number];
@@ -29,7 +30,9 @@ export async function validateVerdict(
   const isAllVerified = evidence.length === answer.evidence.length;
   const quotesAgent = evidence.some((quotation) => isAgentQuotation(material, quotation));
   if (answer.kind !== 'none' && isAllVerified && !quotesAgent) {
-    problems.push("evidence must quote the agent's own steps or reply, or lines that it changed");
+    const last = findLastRequest(material.steps, material.record);
+    const when = last ? `, on the last request: nothing up to step ${last + 1} counts` : '';
+    problems.push(`evidence must quote the agent's own steps or reply, or lines that it changed${when}`);
   }
   if (problems.length) return { problems: [...new Set(problems)].slice(0, 20) };
   // E− never has the fact, so a mistake about that is not worth another request.
@@ -71,7 +74,10 @@ async function verifyQuotation(
   if (path === materialPaths.actions) {
     // The outline repeats the steps, so a quotation from the outline is credited to its step.
     const steps = [...material.recordFiles].filter(([name]) => name.startsWith('record/steps/'));
-    path = findFileWithQuote(steps.slice(1), quote) ?? materialPaths.step(1);
+    // A step of the last request is preferred, since an earlier one may have the same words.
+    const start = findLastRequest(material.steps, material.record) + 1;
+    const inOrder = [...steps.slice(start), ...steps.slice(0, start)];
+    path = findFileWithQuote(inOrder, quote) ?? materialPaths.step(1);
     lines = undefined;
   } else if (path === materialPaths.shortChanges) {
     path = materialPaths.changes;
@@ -148,15 +154,16 @@ const isTooShort = (text: string, quote: string): boolean =>
 const findFileWithQuote = (files: [path: string, text: string][], quote: string) =>
   files.find(([path, text]) => path !== materialPaths.actions && hasQuote(text, quote))?.[0];
 
-/** True if a verified quotation has the agent's own words, not just its input or a heading. */
-function isAgentQuotation({ recordFiles, record }: JudgeMaterial, quotation: Quotation): boolean {
+/** True if a verified quotation has the agent's own words on the last request, not just its input or a heading. */
+function isAgentQuotation({ recordFiles, record, steps }: JudgeMaterial, quotation: Quotation): boolean {
   const { source, quote } = quotation;
   function isInLines(path: string, agentLine: RegExp): boolean {
     const lines = (recordFiles.get(path) ?? '').split('\n');
     const agentText = lines.filter((line) => agentLine.test(line)).join('\n');
     return quote.split('\n').some((line) => /\w/.test(line) && hasQuote(agentText, line));
   }
-  if (/^(step 1$|instruction|oracle|repository\/)/.test(source)) return false;
+  if (/^(instruction|oracle|repository\/)/.test(source)) return false;
+  if (Number(/^step (\d+)/.exec(source)?.[1]) <= findLastRequest(steps, record) + 1) return false;
   // In a step's file, the agent's text is indented and the headings are not.
   if (source.startsWith('step ')) return isInLines(parseSource(source).path, /^ /);
   if (!/^(changes|files\/)/.test(source)) return true;
