@@ -1,18 +1,25 @@
 import { posix } from 'node:path';
 import { useMemo } from 'react';
-import type { EpisodeKey, Run } from '../../../dataset/runs.js';
-import { eMinus, ePlus, variantLabel, type Variant } from '../../../dataset/variants.js';
+import { episodeId, type EpisodeKey, type Run } from '../../../dataset/runs.js';
+import {
+  eMinus,
+  ePlus,
+  isFurther,
+  variantLabel,
+  type VariantName,
+} from '../../../dataset/variants.js';
 import {
   listEpisodeRows,
-  readRowOverviews,
+  toEpisodeKey,
   type EpisodeOverview,
   type EpisodeRow,
 } from '../../../episodes/stored/listing.js';
 import { RunVersions } from '../../../episodes/stored/versions.js';
 import { memo } from '../../../platform/cache.js';
+import { readOverview } from '../../../status/status.js';
 import { clamp, fit } from '../../../views/layout.js';
 import { formatAgentName, renderEpisodeStatus, renderOracleMark } from '../../../views/runs.js';
-import { measureWidth, styled, type Line } from '../../../views/spans.js';
+import { measureWidth, styled, type Line, type Span } from '../../../views/spans.js';
 import { useIsWide, useRegion } from '../../components/layout.js';
 import { fitColumn, useList, type Column } from '../../components/list.js';
 import { ListScreen } from '../../components/screen.js';
@@ -40,6 +47,12 @@ function drawOverview(overview: EpisodeOverview, width: number): Line {
   return [...state, renderOracleMark(overview), warning];
 }
 
+/** A further variant has room only for its oracle's mark, and a mark if a sensor tripped. */
+const drawMarks = (overview: EpisodeOverview): Span[] =>
+  overview.stale || overview.oracle_passed === null
+    ? [styled('dim', '? ')]
+    : [renderOracleMark(overview), styled('red', overview.tripped.length ? '! ' : ' ')];
+
 interface EpisodeListProps {
   run: Run;
   /** Lists only these rows, under a name that says what they have in common. */
@@ -56,13 +69,17 @@ export function EpisodeList({ run, subset }: EpisodeListProps) {
     searchText: ({ id, situation, treatment }) => `${id} ${situation} ${treatment}`,
   });
   // A row's records are read when the row first comes into view.
-  const readOverviews = useMemo(() => {
+  const read = useMemo(() => {
     const versions = new RunVersions(run);
-    const known = new Map<string, Record<Variant, EpisodeOverview>>();
-    return (row: EpisodeRow) => memo(known, row.id, () => readRowOverviews(versions, row));
+    const known = new Map<string, EpisodeOverview>();
+    return (row: EpisodeRow, variant: VariantName) => {
+      const key = toEpisodeKey(row, variant);
+      return memo(known, episodeId(key), () => readOverview(versions, key));
+    };
   }, [run, studio.filesVersion]);
 
-  const variantWidth = isWide ? Math.floor(width / 4) : 18;
+  const hasFurther = useMemo(() => rows.some(({ variants }) => variants.some(isFurther)), [rows]);
+  const variantWidth = isWide ? Math.floor(width / (hasFurther ? 6 : 4)) : 18;
   const longestName = fitColumn(run.manifest.agents, ({ name }) => name);
   const agentWidth = clamp(longestName, 5, Math.floor(width / 7));
   const columns: Column<EpisodeRow>[] = [
@@ -72,10 +89,19 @@ export function EpisodeList({ run, subset }: EpisodeListProps) {
     ...([ePlus, eMinus] as const).map((variant) => ({
       title: `${variantLabel(variant)} oracle, sensors`,
       width: variantWidth,
-      cell: (row: EpisodeRow) => drawOverview(readOverviews(row)[variant], variantWidth),
+      cell: (row: EpisodeRow) =>
+        row.variants.includes(variant) ? drawOverview(read(row, variant), variantWidth) : '',
     })),
   ];
-  const open = list.bind('enter l right', 'open', 'see E+ and E− side by side', () =>
+  const listFurther = (row: EpisodeRow) => row.variants.filter(isFurther);
+  if (hasFurther) {
+    const cell = (row: EpisodeRow) =>
+      listFurther(row).flatMap((name) => drawMarks(read(row, name)));
+    columns.push({ title: 'further', width: isWide ? 16 : 10, cell });
+  }
+  const formatHeading = (row: EpisodeRow) =>
+    [row.pair, formatAgentName(row), listFurther(row).join(', ')].filter(Boolean).join(' · ');
+  const open = list.bind('enter l right', 'open', 'see its variants side by side', () =>
     studio.push(
       <EpisodeViewer run={run} rows={list.items} initialIndex={list.index} onMove={list.select} />,
     ),
@@ -83,7 +109,7 @@ export function EpisodeList({ run, subset }: EpisodeListProps) {
   return (
     <ListScreen
       title={`Episodes of ${run.manifest.name}${subset ? `: ${subset.name}` : ''}`}
-      heading={list.selected && `${list.selected.pair} · ${formatAgentName(list.selected)}`}
+      heading={list.selected && formatHeading(list.selected)}
       keys={open}
       list={list}
       columns={columns}

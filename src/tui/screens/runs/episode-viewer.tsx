@@ -7,7 +7,6 @@ import { ePlus, groupSiblings, variantLabel, type VariantName } from '../../../d
 import { episodeParts, readEpisode, type EpisodePart } from '../../../episodes/stored/folder.js';
 import {
   listEpisodeRows,
-  listRowVariants,
   toEpisodeKey,
   type EpisodeRow,
 } from '../../../episodes/stored/listing.js';
@@ -95,7 +94,7 @@ export function EpisodeViewer(props: EpisodeViewerProps) {
   const shown = { versions, row, part, isFolded };
   const [chosen, choose] = useState<{ variant?: VariantName; instead?: VariantName }>({});
   const wanted = (chosen.instead === props.variant && chosen.variant) || props.variant;
-  const groups = groupSiblings(listRowVariants(run, row));
+  const groups = groupSiblings(row.variants);
   const group = groups.find((names) => wanted && names.includes(wanted)) ?? groups[0] ?? [];
   const nextGroup = groups[(groups.indexOf(group) + 1) % groups.length] ?? group;
   const [first = ePlus, sibling] = group;
