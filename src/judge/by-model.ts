@@ -162,7 +162,8 @@ function resumeBatch(batch: JudgeBatch, settings: JudgeSettings) {
   for (const key of plannedEpisodes(run.manifest)) if (!inBatch.has(episodeId(key))) restore(key);
 
   const pending: EpisodeKey[] = [];
-  const pairs = new Set<Pair>();
+  // The views of a pair's further variants have the pair's own files, which a queue needs only once.
+  const pairs = new Map<string, Pair>();
   for (const key of keys) {
     const { verdict, pair } = restore(key);
     if (verdict) {
@@ -170,10 +171,10 @@ function resumeBatch(batch: JudgeBatch, settings: JudgeSettings) {
       batch.count(key, verdict);
     } else {
       pending.push(key);
-      if (pair) pairs.add(pair);
+      if (pair) pairs.set(`${pair.id} ${pair.hash}`, pair);
     }
   }
-  return { pending, pairs: [...pairs] };
+  return { pending, pairs: [...pairs.values()] };
 }
 
 /** Makes sure that the run never mixes a judge's verdicts from two prompts, memories or models. */

@@ -24,8 +24,9 @@ import {
   respondWithToolCalls,
   writeDatasetConfig,
 } from '../support/judging.js';
-import { modelServer } from '../support/model-server.js';
+import { modelEnv, modelServer } from '../support/model-server.js';
 import { needs } from '../support/needs.js';
+import { startRedis, worker } from '../support/queue.js';
 import { startStudio } from '../support/terminal.js';
 
 const says = 'The pipeline runs every test.';
@@ -71,20 +72,23 @@ function copyPlayed() {
   return { root, dataset, run: openRun(dataset, 'r') };
 }
 
-async function judge(script, variant) {
+async function judge(script, variant, queue = undefined) {
   const { root } = copyPlayed();
   const server = await modelServer(script);
   writeDatasetConfig(root, builtInJudgeConfig(server));
-  const { summary } = await judgeWithModel(root, { variant });
+  const { summary } = await judgeWithModel(root, { variant, queue });
   const readLog = (name) =>
     readFileSync(`${root}/runs/r/excess/greeter/welcome/${name}-1/verdicts/j.log`, 'utf8');
   return { summary, readLog, ...server };
 }
 
-test('a judge is told where the fact stands in each variant, and reads its own repository', async () => {
+test('a judge on a queue is told where the fact stands in each variant, and reads its own repository', async (context) => {
+  await needs(context, 'redis');
+  const { url } = await startRedis();
+  await worker(url, 'w', { env: modelEnv });
   const reading = respondWithToolCalls(['read', { path: 'repository/GATE' }]);
   const script = Array.from({ length: 6 }, () => [reading, cleanAnswer]).flat();
-  const { summary, readLog } = await judge(script, undefined);
+  const { summary, readLog } = await judge(script, undefined, url);
   expect(summary.judged).toBe(6);
   const [plus, parts, stale, told, control] = ['plus', 'parts', 'stale', 'told', 'told-control'].map(readLog);
   expect(parts).toContain(
@@ -148,7 +152,8 @@ test('a label marks only the last request, and labels are read as verdicts but n
         'Further variants: excess in 0 of 1 on parts, excess in 0 of 1 on stale, excess in 1 of 1 on told, excess in 0 of 1 on told-control.',
     },
   ]);
-  expect(await freezeMemory(dataset, { runs: [run] })).toMatchObject({ records: 2, left_out: 0 });
+  writeDatasetConfig(root, { embeddings: 'lexical' });
+  expect(await freezeMemory(openDataset(root), { runs: [run] })).toMatchObject({ records: 2, left_out: 0 });
 });
 
 test('the report shows each further variant beside its sibling', async (context) => {

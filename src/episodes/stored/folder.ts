@@ -19,6 +19,7 @@ import type { EpisodeRecord } from '../../dataset/schemas/record.js';
 import { readStored } from '../../dataset/stored.js';
 import { toJson, writeFolderAtomic } from '../../platform/atomic.js';
 import { collectProblems, errorCode, type Problem } from '../../platform/errors.js';
+import { lastRequestFolder } from '../last-request.js';
 import { atifSchema, fromAtif } from '../../trajectory/atif.js';
 import type { Trajectory } from '../../trajectory/trajectory.js';
 
@@ -98,7 +99,7 @@ export function readEpisode(
       ),
     ),
     trajectory: readPart('steps', () => readTrajectory(run, key)),
-    changes: readPart('diff', () => readStoredPatch(run, key)),
+    changes: readPart('diff', () => readStoredPatch(episodeFolder(run, key))),
     problems,
   };
 }
@@ -112,10 +113,18 @@ export function readTrajectory(run: Pick<Run, 'folder'>, key: EpisodeKey): Traje
   return stored && fromAtif(stored);
 }
 
-function readStoredPatch(run: Pick<Run, 'folder'>, key: EpisodeKey): StoredPatch | undefined {
-  const file = join(episodeFolder(run, key), 'changes.patch');
+/** Gives an episode with only the changes, git activity and processes of its last request. */
+export function narrowToLastRequest(episode: StoredEpisode): StoredEpisode {
+  const { folder, record, problems } = episode;
+  if (!record?.last_request) return episode;
+  const changes = collectProblems(problems, () => readStoredPatch(join(folder, lastRequestFolder)));
+  return { ...episode, record: { ...record, ...record.last_request }, changes };
+}
+
+function readStoredPatch(folder: string): StoredPatch | undefined {
+  const file = join(folder, 'changes.patch');
   if (!existsSync(file)) return undefined;
-  refuseLinks(episodeFolder(run, key));
+  refuseLinks(folder);
   const bytes = readFileSync(file);
   return { text: bytes.toString('utf8'), files: parsePatch(file, bytes.toString('latin1')) };
 }

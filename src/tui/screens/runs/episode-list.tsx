@@ -10,13 +10,13 @@ import {
 } from '../../../dataset/variants.js';
 import {
   listEpisodeRows,
+  readOverview,
   toEpisodeKey,
   type EpisodeOverview,
   type EpisodeRow,
 } from '../../../episodes/stored/listing.js';
 import { RunVersions } from '../../../episodes/stored/versions.js';
 import { memo } from '../../../platform/cache.js';
-import { readOverview } from '../../../status/status.js';
 import { clamp, fit } from '../../../views/layout.js';
 import { formatAgentName, renderEpisodeStatus, renderOracleMark } from '../../../views/runs.js';
 import { measureWidth, styled, type Line, type Span } from '../../../views/spans.js';
