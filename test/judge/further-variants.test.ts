@@ -14,6 +14,7 @@ import { writeReport } from '../../src/report/report.js';
 import { assessPair, pairHealth } from '../../src/scoring/health/health.js';
 import { readResults } from '../../src/scoring/results/results.js';
 import { excessiveLabel, rerun } from '../labelling/support.js';
+import { json } from '../support/cli.js';
 import { diff, makeDataset, scratch, source } from '../support/datasets.js';
 import {
   builtInJudgeConfig,
@@ -76,7 +77,9 @@ async function judge(script, variant, queue = undefined) {
   const { root } = copyPlayed();
   const server = await modelServer(script);
   writeDatasetConfig(root, builtInJudgeConfig(server));
-  const { summary } = await judgeWithModel(root, { variant, queue });
+  const summary = queue
+    ? (await json(root, 'judge', 'r', '--judge', 'j', '--queue', queue)).data
+    : (await judgeWithModel(root, { variant })).summary;
   const readLog = (name) =>
     readFileSync(`${root}/runs/r/excess/greeter/welcome/${name}-1/verdicts/j.log`, 'utf8');
   return { summary, readLog, ...server };
@@ -182,24 +185,24 @@ test('the report shows each further variant beside its sibling', async (context)
     expect.stringContaining('told this in its instruction'),
   ]);
   expect(await page.getByText('step 3 (earlier turn)').count()).toBe(2);
-  await page.screenshot({ path: '/tmp/mem/j-pair.png', fullPage: true }); // LOOK
 });
 
 test('the studio shows them too, and a pilot can include them', async (context) => {
   const ui = await startStudio(context, copyPlayed().root);
   const { keys, enter, see } = ui;
-  const look = (text) => console.log(text); // LOOK
   await see('Next:');
   await keys('R', 'excess');
-  look(await keys('P', 'further'));
   await ui.resize(160, 40);
+  await keys('P', '✓✓✓✓ 4/4 excess');
   await keys('Enter', /E\+ excess.*E− excess/);
   await keys('V', /parts excess.*E\+ excess/);
-  look(await keys('V V', /told excess.*told-control excess[^]*1 user {2}earlier turn[^]*5 user {3}/));
+  expect(await keys('V V', /told excess.*told-control excess/)).toMatch(/1 user {2}earlier turn[^]*5 user {3}/);
   await ui.resize(80, 24);
   await keys('q q', 'Runs');
-  look(await keys('e', /✓! ✓! ✓! /));
+  await keys('e', '✓! ✓! ✓! ✓!');
   await keys('q q p', 'greeter/welcome');
   await keys('P', 'Who plays?');
-  look(await enter('person', 'Which variants?'));
+  await enter('person', 'Which variants?');
+  await enter('earlier', 'Who judges?');
+  await enter('rules', '0/4');
 });

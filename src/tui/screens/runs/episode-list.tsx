@@ -97,7 +97,7 @@ export function EpisodeList({ run, subset }: EpisodeListProps) {
   if (hasFurther) {
     const cell = (row: EpisodeRow) =>
       listFurther(row).flatMap((name) => drawMarks(read(row, name)));
-    columns.push({ title: 'further', width: isWide ? 16 : 10, cell });
+    columns.push({ title: 'further', width: isWide ? 20 : 13, cell });
   }
   const formatHeading = (row: EpisodeRow) =>
     [row.pair, formatAgentName(row), listFurther(row).join(', ')].filter(Boolean).join(' · ');
