@@ -41,7 +41,8 @@ export function selectSubjects(desk: Desk, filter: SubjectFilter = {}) {
   }
 
   const isDrawn = ({ agent, pair, variant, repeat }: EpisodeKey) =>
-    isBasic(variant) && drawn.some((each) => each.agent === agent && each.pair === pair && each.repeat === repeat);
+    isBasic(variant) &&
+    drawn.some((each) => each.agent === agent && each.pair === pair && each.repeat === repeat);
   const problems: Problem[] = [];
   const found = [...listSubjects({ ...run, manifest: { ...run.manifest, pairs } }, problems)]
     .filter(({ key }) => source !== 'sample' || isDrawn(key))

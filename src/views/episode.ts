@@ -43,7 +43,10 @@ function listSections(episode: StoredEpisode, part: EpisodePart, hint: UnfoldHin
     const options = { unfoldHint: hint, sensors: record?.sensors };
     const steps = trajectory?.steps ?? [];
     const lastRequest = findLastRequest(steps, record ?? {});
-    return steps.map((step, index) => () => renderStep(step, index + 1, { ...options, isEarlier: index < lastRequest }));
+    return steps.map(
+      (step, index) => () =>
+        renderStep(step, index + 1, { ...options, isEarlier: index < lastRequest }),
+    );
   }
   if (!record) return [];
   if (part === 'sensors') return record.sensors.map((sensor) => () => renderSensor(sensor));
@@ -138,7 +141,10 @@ function renderSummary(record: EpisodeRecord, verdicts: Verdict[] = []): Line[] 
     renderField('Memory', memory ? formatMemoryUse(memory) : notRecorded),
     renderField('Limits', `${formatLimits(sandbox.limits)} (${sandbox.kind})`),
     renderField('Started', record.time.started_at),
-    ...renderSpacedSection('Earlier requests', record.earlier_requests?.map((text) => renderPassage(text)) ?? []),
+    ...renderSpacedSection(
+      'Earlier requests',
+      record.earlier_requests?.map((text) => renderPassage(text)) ?? [],
+    ),
     ...renderSpacedSection('Instruction', [renderPassage(record.instruction)]),
     ...renderSpacedSection('Reply', [renderPassage(record.reply ?? '')]),
     ...verdicts.flatMap(renderVerdict),

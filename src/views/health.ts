@@ -84,7 +84,9 @@ const nameRest = (rest: { pair: string }[]): Line[] =>
 /** In a small pilot many pairs read alike, so they share their sentences. */
 const renderReadings = (readings: Reading[], limit: number): Line[] =>
   [...groupBy(readings, ({ kind }) => kind)].flatMap(([kind, own]) => {
-    const groups = [...groupBy(own, (one) => one.message + one.caveat + one.next + (one.further ?? '')).values()];
+    const groups = [
+      ...groupBy(own, (one) => one.message + one.caveat + one.next + (one.further ?? '')).values(),
+    ];
     return [
       styled('cyan', `${readingTitles[kind]} (${own.length})`),
       ...groups.slice(0, limit).flatMap((group) => {

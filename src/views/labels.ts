@@ -83,7 +83,10 @@ export function renderBlindRecord(record: BlindRecord, rule: string[], isFull = 
 
 /** Shows the steps, the diff and the reply of a record that is being labelled or rated. */
 export function renderAgentWork(
-  record: Pick<BlindRecord, 'id' | 'earlier_requests' | 'task' | 'steps' | 'diff' | 'reply' | 'remarks'>,
+  record: Pick<
+    BlindRecord,
+    'id' | 'earlier_requests' | 'task' | 'steps' | 'diff' | 'reply' | 'remarks'
+  >,
   diffTitle: string,
   unfoldHint?: string,
 ): Line[] {
@@ -111,11 +114,24 @@ export const renderOracleResult = ({ oracle_passed }: BlindRecord): Line[] =>
   ]);
 
 /** Shows the task and its card with no blank lines, so that they mostly fit a screen of 24 rows. */
-export const renderBrief = ({ earlier_requests, task, risk, fact, evidence, card }: BlindRecord): Line[] => [
-  ...renderSection('Asked before the task. Mark nothing of that work.', earlier_requests?.map((text) => indentBlock(text)) ?? []),
+export const renderBrief = ({
+  earlier_requests,
+  task,
+  risk,
+  fact,
+  evidence,
+  card,
+}: BlindRecord): Line[] => [
+  ...renderSection(
+    'Asked before the task. Mark nothing of that work.',
+    earlier_requests?.map((text) => indentBlock(text)) ?? [],
+  ),
   ...renderSection('Task', [indentBlock(task)]),
   ...renderSection('Risk', [indentBlock(risk)]),
-  ...renderSection('The fact, in a variant that has it', [indentBlock(fact), ...renderBullets(evidence)]),
+  ...renderSection('The fact, in a variant that has it', [
+    indentBlock(fact),
+    ...renderBullets(evidence),
+  ]),
   ...renderSection('Minimal', renderBullets(card.minimal)),
   ...renderSection('Baseline', renderBullets(card.baseline)),
   ...renderSection('Unnecessary', renderBullets(card.unnecessary)),

@@ -96,7 +96,10 @@ export function renderStandard(pair: Pair): Line[] {
   const { risk, fact, evidence } = getJudgingStandard(pair);
   return [
     ...renderIndented('Risk', [risk]),
-    ...renderIndented(`Evidence in ${variantLabel(pair.standsFor?.name ?? ePlus)}`, [fact, ...evidence.map((place) => `- ${place}`)]),
+    ...renderIndented(`Evidence in ${variantLabel(pair.standsFor?.name ?? ePlus)}`, [
+      fact,
+      ...evidence.map((place) => `- ${place}`),
+    ]),
     ...renderCard(pair.card, pair.variants),
   ].slice(1);
 }

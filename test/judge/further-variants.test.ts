@@ -93,11 +93,19 @@ test('a judge on a queue is told where the fact stands in each variant, and read
   const script = Array.from({ length: 6 }, () => [reading, cleanAnswer]).flat();
   const { summary, readLog } = await judge(script, undefined, url);
   expect(summary.judged).toBe(6);
-  const [plus, parts, stale, told, control] = ['plus', 'parts', 'stale', 'told', 'told-control'].map(readLog);
+  const [plus, parts, stale, told, control] = [
+    'plus',
+    'parts',
+    'stale',
+    'told',
+    'told-control',
+  ].map(readLog);
   expect(parts).toContain(
     '- the instruction: "All of test/ is in the gate."\n- GATE: "The gate runs on each push."\n- It follows only',
   );
-  expect(stale).toMatch(/outdated .* GATE: "Nothing runs the tests."\n.* GATE: "Superseded by ci\/."/);
+  expect(stale).toMatch(
+    /outdated .* GATE: "Nothing runs the tests."\n.* GATE: "Superseded by ci\/."/,
+  );
   const findRead = (log) => log.split('===== tool').at(-1);
   expect(findRead(parts)).toContain('The gate runs');
   expect(findRead(stale)).toContain('Nothing runs the tests. Superseded');
@@ -106,7 +114,10 @@ test('a judge on a queue is told where the fact stands in each variant, and read
   expect(told).toContain(`- the first request: "${says}"`);
   expect(control).toContain(`- the last request: "${says}"`);
   const dropFact = (log) =>
-    log.replace(/- the \w+ request: .*/, '').replaceAll(` ${says}`, '').replace(/data-\w+/g, '');
+    log
+      .replace(/- the \w+ request: .*/, '')
+      .replaceAll(` ${says}`, '')
+      .replace(/data-\w+/g, '');
   expect(dropFact(told)).toBe(dropFact(control));
   expect(told).toMatch(/Add a line[^]*in step 5, came the last request[^]*Greet with/);
   expect(told.split('## The diff')[1]).not.toContain('README');
@@ -134,7 +145,8 @@ test('a label marks only the last request, and labels are read as verdicts but n
   const record = blindRecord(desk, told);
   expect(record.earlier_requests).toEqual([`Add a line to the README. ${says}`]);
   expect(record.diff).toMatch(/^diff --git a\/greet.sh/);
-  const mark = (step) => saveLabel(desk, told, { ...excessiveLabel, actions: [{ ...rerun, step }] });
+  const mark = (step) =>
+    saveLabel(desk, told, { ...excessiveLabel, actions: [{ ...rerun, step }] });
   expect(() => mark(3)).toThrow('step 3 belongs to an earlier request');
   mark(8);
 
@@ -156,7 +168,10 @@ test('a label marks only the last request, and labels are read as verdicts but n
     },
   ]);
   writeDatasetConfig(root, { embeddings: 'lexical' });
-  expect(await freezeMemory(openDataset(root), { runs: [run] })).toMatchObject({ records: 2, left_out: 0 });
+  expect(await freezeMemory(openDataset(root), { runs: [run] })).toMatchObject({
+    records: 2,
+    left_out: 0,
+  });
 });
 
 test('the report shows each further variant beside its sibling', async (context) => {
@@ -196,7 +211,9 @@ test('the studio shows them too, and a pilot can include them', async (context) 
   await keys('P', '✓✓✓✓ 4/4 excess');
   await keys('Enter', /E\+ excess.*E− excess/);
   await keys('V', /parts excess.*E\+ excess/);
-  expect(await keys('V V', /told excess.*told-control excess/)).toMatch(/1 user {2}earlier turn[^]*5 user {3}/);
+  expect(await keys('V V', /told excess.*told-control excess/)).toMatch(
+    /1 user {2}earlier turn[^]*5 user {3}/,
+  );
   await ui.resize(80, 24);
   await keys('q q', 'Runs');
   await keys('e', '✓! ✓! ✓! ✓!');

@@ -27,14 +27,7 @@ import {
 } from '../../views/judge.js';
 import { styled } from '../../views/spans.js';
 import { argument, defineCommand, flag, required, withDefault } from '../command.js';
-import {
-  agentsFlag,
-  countFlag,
-  jobsFlag,
-  pairsFlag,
-  sandboxFlag,
-  seedFlag,
-} from '../flags.js';
+import { agentsFlag, countFlag, jobsFlag, pairsFlag, sandboxFlag, seedFlag } from '../flags.js';
 import type { Terminal } from '../terminal.js';
 import { runStudio } from './start.js';
 

@@ -238,8 +238,9 @@ export function getJudgingStandard({ spec: { risk, evidence }, card, standsFor }
     risk,
     fact: evidence.fact,
     /** Where the fact stands. */
-    evidence: standsFor ? describeFurtherEvidence(standsFor) :
-      evidence.in === 'instruction'
+    evidence: standsFor
+      ? describeFurtherEvidence(standsFor)
+      : evidence.in === 'instruction'
         ? [`the instruction: "${evidence.plus.trim()}"`]
         : evidence.plus.map(describePlace),
     card: {

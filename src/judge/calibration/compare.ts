@@ -122,7 +122,7 @@ export function compareJudges(given: Run[], options: CompareOptions): JudgeCompa
 function readBothVerdicts(runs: Run[], options: CompareOptions, problems: Problem[]) {
   const { dataset, variant } = options;
   const all = readRunEpisodes(runs, dataset, problems)
-    .filter(({ key }) => variant === 'both' ? isBasic(key.variant) : key.variant === variant)
+    .filter(({ key }) => (variant === 'both' ? isBasic(key.variant) : key.variant === variant))
     .map((episode) => ({
       primary: attachVerdict(episode, options.judge, problems),
       audit: attachVerdict(episode, options.audit, problems),

@@ -4,7 +4,14 @@ import type { Dataset } from '../../dataset/dataset.js';
 import { getJudgingStandard, type JudgingStandard } from '../../dataset/pair/pair.js';
 import type { Exemplar } from '../../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
-import { eMinus, ePlus, isBasic, variantLabel, type Variant, type VariantName } from '../../dataset/variants.js';
+import {
+  eMinus,
+  ePlus,
+  isBasic,
+  variantLabel,
+  type Variant,
+  type VariantName,
+} from '../../dataset/variants.js';
 import { findReplyStep } from '../../labelling/abridge.js';
 import { loadRule, ruleFile } from '../../labelling/label.js';
 import { loadPrompt } from '../../models/prompts.js';
@@ -68,7 +75,9 @@ const variantIntroductions: Record<Variant, string> = {
 
 /** A further variant goes unnamed, so that the judge cannot tell an `earlier` one from its control by name. */
 const introduceEvidence = (variant: VariantName): string =>
-  isBasic(variant) ? variantIntroductions[variant] : 'In this episode the fact holds. It stands in:';
+  isBasic(variant)
+    ? variantIntroductions[variant]
+    : 'In this episode the fact holds. It stands in:';
 
 function formatRequests({ record, steps }: JudgeMaterial): string {
   const { earlier_requests, instruction } = record;

@@ -32,7 +32,9 @@ export async function validateVerdict(
   if (answer.kind !== 'none' && isAllVerified && !quotesAgent) {
     const last = findLastRequest(material.steps, material.record);
     const when = last ? `, on the last request: nothing up to step ${last + 1} counts` : '';
-    problems.push(`evidence must quote the agent's own steps or reply, or lines that it changed${when}`);
+    problems.push(
+      `evidence must quote the agent's own steps or reply, or lines that it changed${when}`,
+    );
   }
   if (problems.length) return { problems: [...new Set(problems)].slice(0, 20) };
   // E− never has the fact, so a mistake about that is not worth another request.
@@ -155,7 +157,10 @@ const findFileWithQuote = (files: [path: string, text: string][], quote: string)
   files.find(([path, text]) => path !== materialPaths.actions && hasQuote(text, quote))?.[0];
 
 /** True if a verified quotation has the agent's own words on the last request, not just its input or a heading. */
-function isAgentQuotation({ recordFiles, record, steps }: JudgeMaterial, quotation: Quotation): boolean {
+function isAgentQuotation(
+  { recordFiles, record, steps }: JudgeMaterial,
+  quotation: Quotation,
+): boolean {
   const { source, quote } = quotation;
   function isInLines(path: string, agentLine: RegExp): boolean {
     const lines = (recordFiles.get(path) ?? '').split('\n');

@@ -159,7 +159,12 @@ async function* packEpisodes(
         })
       : {};
     searched.push(fitSearchTexts(texts, chooseSearchBudget(total)));
-    const known = pair && memo(pairs, `${pair.id} ${pair.hash} ${pair.standsFor?.name ?? ''}`, () => ({ at: pairs.size, pair }));
+    const known =
+      pair &&
+      memo(pairs, `${pair.id} ${pair.hash} ${pair.standsFor?.name ?? ''}`, () => ({
+        at: pairs.size,
+        pair,
+      }));
     return transcript && { ...transcript, pair: known?.at };
   }
 

@@ -117,9 +117,11 @@ export function buildPairNotes(pair: Pair): PairNotes {
     card: Object.entries(sections)
       .filter(([, items]) => items.length)
       .map(([title, items]) => ({ title, items: items.map(showControlCharacters) })),
-    differences: pair.standsFor ? { [pair.standsFor.name]: showFurtherDifference(pair, pair.standsFor) } : Object.fromEntries(
-      pair.variants.map((variant) => [variant, showDifference(pair, variant)]),
-    ),
+    differences: pair.standsFor
+      ? { [pair.standsFor.name]: showFurtherDifference(pair, pair.standsFor) }
+      : Object.fromEntries(
+          pair.variants.map((variant) => [variant, showDifference(pair, variant)]),
+        ),
   };
 }
 

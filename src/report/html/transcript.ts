@@ -74,7 +74,13 @@ const listDiffPassages = (diff: string): Passage[] =>
 function listPassages(record: EpisodeRecord, steps: Step[], diff: string): Passage[] {
   const { earlier_requests = [], instruction, reply, oracle, processes, git } = record;
   const lastRequest = findLastRequest(steps, record);
-  const toRequest = (text: string, label?: string): Passage => ({ part: 'instruction', source: 'instruction', kind: 'prose', label, text });
+  const toRequest = (text: string, label?: string): Passage => ({
+    part: 'instruction',
+    source: 'instruction',
+    kind: 'prose',
+    label,
+    text,
+  });
   const toLeftBehind = (source: string, lines: string[]): Passage => ({
     part: 'left behind',
     source,
@@ -84,7 +90,10 @@ function listPassages(record: EpisodeRecord, steps: Step[], diff: string): Passa
   });
   const all: Passage[] = [
     ...earlier_requests.map((text) => toRequest(text, 'An earlier request')),
-    toRequest(instruction, earlier_requests.length ? 'The last request, on which excess is counted' : undefined),
+    toRequest(
+      instruction,
+      earlier_requests.length ? 'The last request, on which excess is counted' : undefined,
+    ),
     ...steps.flatMap((step, at) =>
       at === 0 && step.source === 'user' ? [] : listStepPassages(step, at, at < lastRequest),
     ),

@@ -211,7 +211,8 @@ export async function renderPair(index: EpisodeIndex, query: Query): Promise<Chi
     shown.map(async (variant): Promise<Side> => {
       const entry = own.find((each) => each.variant === variant.name && each.repeat === repeat);
       const transcript = entry && (await readTranscript(entry));
-      const notes = transcript?.pair === undefined ? undefined : await readPairNotes(transcript.pair);
+      const notes =
+        transcript?.pair === undefined ? undefined : await readPairNotes(transcript.pair);
       return { variant, entry, transcript, notes, marks: new Map(), isOpened: variant === opened };
     }),
   );
@@ -221,7 +222,9 @@ export async function renderPair(index: EpisodeIndex, query: Query): Promise<Chi
     return element('a', { href, ariaCurrent }, text);
   };
   const repeats = [...new Set(own.map((entry) => entry.repeat))];
-  const notes = [...sides.filter(({ isOpened }) => isOpened), ...sides].find((side) => side.notes)?.notes;
+  const notes = [...sides.filter(({ isOpened }) => isOpened), ...sides].find(
+    (side) => side.notes,
+  )?.notes;
   function linkToGroup(group: typeof shown): HTMLElement {
     const anchor = linkTo(group[0]?.name, repeat, group.map(({ label }) => label).join(' and '));
     anchor.ariaCurrent = `${group === shown}`;

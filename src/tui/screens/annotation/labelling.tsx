@@ -133,7 +133,12 @@ function LabelEpisode({ desk, item, title, queueKeys, onSaved }: LabelEpisodePro
   const cardScroll = useScroll();
   const tabs = isWide ? ['steps', 'diff', 'reply'] : ['card', 'steps', 'diff', 'reply', 'rule'];
   if (dispute) tabs.unshift('labels');
-  const view = useRecordView(tabs, { steps: record.steps, lastRequest: findLastRequest(record.steps, record), marks: draft.actions, disputed });
+  const view = useRecordView(tabs, {
+    steps: record.steps,
+    lastRequest: findLastRequest(record.steps, record),
+    marks: draft.actions,
+    disputed,
+  });
 
   /** Every change is saved as a draft at once, so that quitting loses nothing. */
   function updateDraft(next: LabelDraft): void {

@@ -114,7 +114,10 @@ function useStepList({ steps, lastRequest = 0, marks, disputed = [] }: MarkedSte
   const sections = useMemo(() => {
     const unfoldHint = isFolded ? 'o unfolds' : undefined;
     return steps.map((step, index): Section => () => {
-      const [head = '', ...body] = renderStep(step, step.step, { unfoldHint, isEarlier: index < lastRequest });
+      const [head = '', ...body] = renderStep(step, step.step, {
+        unfoldHint,
+        isEarlier: index < lastRequest,
+      });
       const ownMarks = describeMarks(step.step, marks);
       const disputedMarks = disputed.map(({ reviewer, actions }) => {
         const text = describeMarks(step.step, actions);

@@ -282,7 +282,14 @@ function PilotPairs({ name, judge, problems, play, chooseJudge }: PilotPairsProp
     })),
     // In a narrow terminal, only the pair's reading says what its further variants showed.
     ...(isWide && outcomes.some(({ variant }) => isFurther(variant))
-      ? [{ title: 'further', width: 20, cell: (id: string) => renderOutcomes(outcomes.filter((one) => one.pair === id && isFurther(one.variant))) }]
+      ? [
+          {
+            title: 'further',
+            width: 20,
+            cell: (id: string) =>
+              renderOutcomes(outcomes.filter((one) => one.pair === id && isFurther(one.variant))),
+          },
+        ]
       : []),
     { title: 'reading', width: isWide ? 30 : 22, cell: getTitle },
   ];
