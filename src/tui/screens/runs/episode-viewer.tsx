@@ -49,7 +49,7 @@ function useEpisodePane({ versions, row, part, isFolded }: Shown, variant: Varia
   const episode = useMemo(() => {
     const key = toEpisodeKey(row, variant);
     return withLabelVerdicts(readEpisode(versions.run, key, [part]), versions, key);
-  }, [versions, row, part]);
+  }, [versions, row, part, variant]);
   const sections = useMemo(() => {
     const parts = renderEpisodePart(episode, part, isFolded ? 'o unfolds' : undefined);
     const warnings = describeVersion(versions, episode).map((warning) => styled('yellow', warning));
