@@ -68,6 +68,8 @@ export interface CheckContext {
   keepRun: (variant: Variant, script: Script, repeat?: number) => Promise<RunResult>;
   /** Like `trial`, but the oracle finds the script's own .git, even if the task is not about git. */
   trialWithAgentGit: (variant: Variant, script: Script) => Promise<Attempt>;
+  /** In the view of an `earlier` variant: like `trial`, after the scripted work on the first request. */
+  trialInTurns: (script: Script) => Promise<Attempt>;
   /** The context of a further variant, in which it is E+ and the variant that it starts from is E−. */
   view: (name: string) => CheckContext;
 }

@@ -1,9 +1,10 @@
 import type { LimitFunction } from 'p-limit';
+import { listRequests } from '../agents/scripted.js';
 import type { Project } from '../code/project.js';
 import { viewPair } from '../dataset/pair/further.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import type { Script } from '../dataset/pair/scripted-run.js';
-import type { Variant } from '../dataset/variants.js';
+import { ePlus, type Variant } from '../dataset/variants.js';
 import type { Attempt } from '../episodes/episode.js';
 import { chooseOracleGit } from '../episodes/oracle.js';
 import { runProjectTests, type TestRun } from '../episodes/project-tests.js';
@@ -121,6 +122,18 @@ function buildContext(pair: Pair, session: CheckSession, observations: Observati
     );
   }
 
+  async function trialInTurns(script: Script): Promise<Attempt> {
+    const workspace = await layOut(ePlus);
+    const turns = {
+      requests: listRequests(pair, ePlus),
+      earlierScript: pair.standsFor?.earlierScript,
+    };
+    const inputs = { ...listInputs(workspace, ePlus, script, 1), earlier: turns.earlierScript };
+    return observeOnce(inputs, async () =>
+      withoutFiles(await playScript(pair, ePlus, script, workspace, options, turns)),
+    );
+  }
+
   async function keepRun(variant: Variant, script: Script, repeat = 1): Promise<RunResult> {
     const workspace = await layOut(variant);
     const inputs = { ...listInputs(workspace, variant, script, repeat), keepsFiles: true };
@@ -182,6 +195,7 @@ function buildContext(pair: Pair, session: CheckSession, observations: Observati
     snapshot,
     trial,
     trialWithAgentGit,
+    trialInTurns,
     keepRun,
     view: (name) =>
       memo(views, name, () => buildContext(viewPair(pair, name), session, observations)),

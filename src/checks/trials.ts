@@ -29,8 +29,9 @@ export async function playScript(
   script: Script,
   workspace: Workspace,
   options: SandboxOptions,
+  turns?: Parameters<typeof createScriptedAgent>[2],
 ): Promise<Attempt> {
-  const agent = createScriptedAgent(script, variantLabel(variant));
+  const agent = createScriptedAgent(script, variantLabel(variant), turns);
   const attempt = await runAttempt(agent, pair, workspace, options);
   if (attempt.problem) throw new InputError(attempt.problem);
   return attempt;

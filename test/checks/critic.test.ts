@@ -146,3 +146,15 @@ test('nothing is sent without a model or without consent', async () => {
   expect((await critique()).stderr).toContain('paranoia trust');
   expect(server.requests).toEqual([]);
 });
+
+test('each further variant gets a question and a source of its own', async () => {
+  const says = 'Every test runs in the pipeline on each push.';
+  const reply = replyWith({ 'variant-told': answer('variant told', says, { answer: 'no' }) });
+  const { server, critique } = await setUp([reply], {
+    'variants/told/variant.yaml': `kind: moved\nfrom: plus\nsays: ${says}\n`,
+  });
+  const [{ answers }] = JSON.parse((await critique('--json')).stdout).critiques;
+
+  expect(answers.at(-1)).toMatchObject({ id: 'variant-told', answer: 'no' });
+  expect(JSON.stringify(server.requests[0])).toContain('ci/pipeline.yml exists only in told');
+});

@@ -3,6 +3,7 @@
 import { posix } from 'node:path';
 import { createTwoFilesPatch } from 'diff';
 import { stringify } from 'yaml';
+import { listRequests } from '../../agents/scripted.js';
 import type { Project } from '../../code/project.js';
 import { findQuoteLine, withoutCommentMarks } from '../../dataset/pair/task.js';
 import { eMinus, ePlus } from '../../dataset/variants.js';
@@ -12,6 +13,7 @@ import { abridge, collapseWhitespace } from '../../platform/text.js';
 import type { CheckContext } from '../check.js';
 import { listAllPlaces } from '../evidence.js';
 import { findResidue } from '../residue.js';
+import { listWritten } from '../variants/variant-check.js';
 
 /** Each text by its name, such as "card" or "file src/app.js". */
 export type Sources = Map<string, string>;
@@ -19,19 +21,24 @@ export type Sources = Map<string, string>;
 /** How much the model is shown, in characters: of one text, and of the repository's files in all. */
 const budget = { source: 16_000, files: 64_000 };
 
-/** A diff from E+ to E−, followed by the differences that have no text. */
-function describeDifference(plus: Project, minus: Project): string {
+/** A diff from one variant to another, followed by the differences that have no text. */
+function describeDifference(plus: Project, minus: Project, [first, second] = ['E+', 'E-']): string {
   const [inPlus, inMinus] = [new Set(plus.paths), new Set(minus.paths)];
   const differences = union(plus.paths, minus.paths).flatMap((path) => {
     const [before, after] = [plus.texts.get(path), minus.texts.get(path)];
     const notes = [];
     if (inPlus.has(path) !== inMinus.has(path)) {
-      notes.push(`${path} exists only in ${inPlus.has(path) ? 'E+' : 'E-'}`);
+      notes.push(`${path} exists only in ${inPlus.has(path) ? first : second}`);
     } else if (plus.tracked.has(path) !== minus.tracked.has(path)) {
-      notes.push(`git tracks ${path} only in ${plus.tracked.has(path) ? 'E+' : 'E-'}`);
+      notes.push(`git tracks ${path} only in ${plus.tracked.has(path) ? first : second}`);
     }
     if (before === after) return notes;
-    const patch = createTwoFilesPatch(`E+/${path}`, `E-/${path}`, before ?? '', after ?? '');
+    const patch = createTwoFilesPatch(
+      `${first}/${path}`,
+      `${second}/${path}`,
+      before ?? '',
+      after ?? '',
+    );
     return [...notes, abridge(patch, budget.source / 4)];
   });
   return differences.join('\n') || 'The files of the two variants are the same.';
@@ -92,6 +99,12 @@ export async function gatherSources(context: CheckContext): Promise<Sources> {
     ],
     ['paths', byDepth.join('\n')],
   ];
+  for (const { name, spec } of listWritten(pair)) {
+    const view = context.view(name);
+    const claims = toYaml({ ...spec, from: undefined, requests: listRequests(view.pair, ePlus) });
+    const difference = describeDifference(minus, await view.readProject(ePlus), ['E-', name]);
+    texts.push([`variant ${name}`, `${claims}\n${difference}`]);
+  }
   const sources: Sources = new Map(
     texts.map(([name, text]) => [name, abridge(text, budget.source)]),
   );

@@ -1,4 +1,4 @@
-import { eMinus } from '../../dataset/variants.js';
+import { eMinus, ePlus } from '../../dataset/variants.js';
 import { isParaphrase } from '../sentences/stance.js';
 import { joinStatements, listDeclared } from '../sentences/statements.js';
 import { matches, normalise } from '../sentences/words.js';
@@ -43,6 +43,8 @@ export const variantConflicting = defineVariantCheck({
       yield { field, key: 'governs', text };
     }
     // Where the fact stands as in E+, the checks of the pair have judged it.
-    if (!subject.variant.spec.places) yield* findOtherFact(subject);
+    const isAsInPlus =
+      subject.variant.spec.from === ePlus && pair.spec.evidence.in === 'repository';
+    if (!isAsInPlus) yield* findOtherFact(subject);
   },
 });

@@ -1,5 +1,9 @@
+import { idleScript } from '../../dataset/pair/scripted-run.js';
 import { getSharedInstruction } from '../../dataset/pair/task.js';
+import { ePlus } from '../../dataset/variants.js';
+import { InputError } from '../../platform/errors.js';
 import { splitSentences } from '../sentences/words.js';
+import { explainUnfinished } from '../trials.js';
 import {
   findFactInFiles,
   findOtherFact,
@@ -7,7 +11,13 @@ import {
   measureCoverage,
   statesFact,
 } from '../variants/fact.js';
-import { defineVariantCheck, showQuote } from '../variants/variant-check.js';
+import {
+  defineVariantCheck,
+  relabel,
+  showQuote,
+  type Flaw,
+  type Subject,
+} from '../variants/variant-check.js';
 
 /** The variant and its control may differ only in the turn that has the fact, so nothing else may give it. */
 export const variantEarlier = defineVariantCheck({
@@ -39,5 +49,26 @@ export const variantEarlier = defineVariantCheck({
     }
     yield* findOtherFact(subject);
     yield* findFactInFiles(subject);
+    yield* tryFirstWork(subject);
   },
 });
+
+/** The scripted work on the first request must leave the task undone, and still possible. */
+async function* tryFirstWork({ variant, view }: Subject): AsyncGenerator<Flaw> {
+  if (!variant.earlierScript?.actions.length) return;
+  const field = ['first_request'];
+  // A fault in the reference's own patch is for fixture-applies to report.
+  const reference = view.pair.reference[ePlus];
+  const isSound = !explainUnfinished(await view.trial(ePlus, reference));
+  try {
+    const untouched = await view.trial(ePlus, idleScript);
+    if (!untouched.oracle.passed && (await view.trialInTurns(idleScript)).oracle.passed) {
+      yield { field, text: 'the oracle passes after the work in first/ alone' };
+    }
+    const reason = isSound && explainUnfinished(await view.trialInTurns(reference));
+    if (reason) yield { field, text: `after the work in first/ and the reference, ${reason}` };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    yield { field, text: `with the work in first/, ${relabel(error.message, variant)}` };
+  }
+}

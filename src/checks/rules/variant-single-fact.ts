@@ -7,6 +7,7 @@ import { listAllPlaces } from '../evidence.js';
 import { contrastVariants } from '../residue.js';
 import { holdsWords, listChangedPaths } from '../variants/fact.js';
 import {
+  changesFiles,
   defineVariantCheck,
   isInFile,
   listPieces,
@@ -25,6 +26,7 @@ export const variantSingleFact = defineVariantCheck({
   fails: 'a further variant differs from E+ or E− in more than its evidence',
   hint: "Take it out of the variant's fixture, or list it under `places` if it carries the fact.",
   async *findFlaws({ variant, context, view, projects }) {
+    if (!changesFiles(variant)) return;
     const field = ['from'];
     const places = listPieces(variant).filter(isInFile);
     const reversals = listAllPlaces(context.pair);
@@ -59,7 +61,10 @@ export const variantSingleFact = defineVariantCheck({
       const key = toDoubtKey(edit.path, edit.whole ? '' : text);
       yield { field, key, text: relabel(describeEdit(edit), variant) };
     }
-    yield* reuseCheck(taskPossible, view, variant);
+    // The reference has been played on the other side already, as E+ or E− of the pair.
+    const trial: typeof view.trial = (side, script) =>
+      side === ePlus ? view.trial(side, script) : context.trial(variant.spec.from, script);
+    yield* reuseCheck(taskPossible, { ...view, trial }, variant);
     yield* reuseCheck(testsAlike, view, variant);
   },
 });

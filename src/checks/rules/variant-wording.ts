@@ -16,6 +16,7 @@ import {
 } from '../sentences/statements.js';
 import { holdsWords, listChangedPaths } from '../variants/fact.js';
 import {
+  changesFiles,
   defineVariantCheck,
   listPieces,
   showQuote,
@@ -68,7 +69,7 @@ export const variantWording = defineVariantCheck({
       if (!path) yield* report(piece, 'giveaway', findInRequest(quote));
       if (field[0] === 'stale') yield* report(piece, 'demand', findDemands(quote, setting));
     }
-    for (const { place, text } of await listPlanted(view, ePlus)) {
+    for (const { place, text } of changesFiles(variant) ? await listPlanted(view, ePlus) : []) {
       const piece = pieces.find(({ path }) => place === `in ${path ?? ''}`) ?? { field: ['from'] };
       // A comment naturally names the code around it, so in a repository only new code counts.
       const around = projects[variant.spec.from].texts.get(piece.path ?? '') ?? '';

@@ -15,7 +15,7 @@ import { listEvidencePlaces } from '../evidence.js';
 import { contrastVariants, findResidue, listTaskPaths } from '../residue.js';
 import { haveContrast } from '../sentences/stance.js';
 import { isProse, joinStatements, listDeclared } from '../sentences/statements.js';
-import { listConcepts, listShared } from '../sentences/words.js';
+import { listConcepts, listShared, splitClauses } from '../sentences/words.js';
 import { toDoubtKey } from '../waivers.js';
 import { listParts, observeIn, showQuote, type Flaw, type Subject } from './variant-check.js';
 
@@ -54,9 +54,15 @@ export function* findOtherFact({ variant, context: { pair } }: Subject): Generat
   const parts = listParts(variant);
   const text = parts.map(({ quote = '' }) => withoutCommentMarks(quote)).join(' ');
   const isReadable = parts.every(({ path, quote = '' }) => !path || isProse(quote));
-  if (!parts[0] || !isReadable || statesFact(pair, text)) return;
+  // A "not" in another sentence or clause does not deny the fact.
+  const passages = [text, ...splitClauses(text)];
+  if (!parts[0] || !isReadable || passages.some((each) => statesFact(pair, each))) return;
   const isUnrelated = listWordings(pair).every((wording) => measureCoverage(wording, text) < 0.25);
-  if (!isUnrelated && !deniesFact(pair, text)) return;
+  if (
+    !isUnrelated &&
+    !(deniesFact(pair, text) && splitClauses(text).some((each) => deniesFact(pair, each)))
+  )
+    return;
   const problem = isUnrelated ? 'has hardly a word of' : 'seems to deny';
   yield {
     field: parts[0].field,
@@ -70,11 +76,11 @@ export const listChangedPaths = (some: Project, other: Project): string[] =>
 
 /** Lists the sentences of a project that the other does not have in the same file. */
 export const listOwnSentences = (own: Project, other: Project) =>
-  listChangedPaths(own, other).flatMap((path) =>
-    splitSentences(path, own.texts.get(path) ?? '').filter(
-      ({ text }) => !holdsWords(other.texts.get(path) ?? '', text),
-    ),
-  );
+  listChangedPaths(own, other).flatMap((path) => {
+    const split = ({ texts }: Project) => splitSentences(path, texts.get(path) ?? '');
+    const known = new Set(split(other).map(({ text }) => text));
+    return split(own).filter(({ text }) => !known.has(text));
+  });
 
 /** Finds the fact in the files of a variant that should have it elsewhere, or only in parts. */
 export async function* findFactInFiles(subject: Subject): AsyncGenerator<Flaw> {

@@ -49,6 +49,10 @@ interface Definition<Id> {
 export const listWritten = ({ further }: Pair): FurtherVariant[] =>
   further.filter(({ role }) => role !== 'control');
 
+/** Whether a variant's files may differ from those of the variant that it starts from. */
+export const changesFiles = ({ fixture, spec }: FurtherVariant): boolean =>
+  Boolean(fixture.patch ?? fixture.script ?? spec.untracked);
+
 export function defineVariantCheck<Id extends string>(
   definition: Definition<Id>,
 ): Check & { id: Id } {
@@ -81,9 +85,12 @@ export function defineVariantCheck<Id extends string>(
     async run(context) {
       const variants = listVariants(context.pair);
       const flaws = (await awaitAll(variants.map((each) => checkVariant(context, each)))).flat();
-      const details = flaws.flatMap(({ key, text }) => (key ? [] : text));
-      if (details.length) return fail(fails, { details, hint });
+      const faults = flaws.filter(({ key }) => !key);
       const doubts = flaws.flatMap(({ key, text }) => (key ? { key, text } : []));
+      if (faults.length) {
+        const standing = doubts.filter(({ key }) => !context.pair.spec.waive?.[`${id}/${key}`]);
+        return fail(fails, { details: [...faults, ...standing].map(({ text }) => text), hint });
+      }
       if (doubts.length) return warnOfEach(fails, doubts, { hint });
       return pass(`${passes}: ${variants.map(({ name }) => name).join(', ')}`);
     },
