@@ -64,7 +64,14 @@ export { newPair, setFields } from './authoring/fields.js';
 export { listEvidence, previewEvidence, useEvidence } from './authoring/found-evidence.js';
 export type { Evidence } from './code/facts/evidence.js';
 export { copyPair, deletePair, renamePair, restorePair } from './authoring/manage-pairs.js';
-export { agentView, comparePair, type AgentView, type Comparison } from './authoring/inspect.js';
+export {
+  agentView,
+  compareFurtherVariants,
+  comparePair,
+  type AgentView,
+  type Comparison,
+  type FurtherComparison,
+} from './authoring/inspect.js';
 export type { OracleSettings } from './repos/oracle-templates.js';
 export { writeOracle } from './authoring/oracle.js';
 export {
@@ -95,6 +102,12 @@ export {
   type ProposeResult,
 } from './authoring/proposing/propose.js';
 export { proposeSensors } from './authoring/sensors.js';
+export {
+  removeVariant,
+  varyPair,
+  type Varied,
+  type VaryOptions,
+} from './authoring/varying/vary-pair.js';
 export type { Proposal } from './sensors/fitting.js';
 export { movePin, type Rebased } from './authoring/working-copy/move-pin.js';
 export {
@@ -140,7 +153,7 @@ export type { VariantSnapshot } from './checks/snapshot.js';
 export type { Pair } from './dataset/pair/pair.js';
 export { idleScript, type Script } from './dataset/pair/scripted-run.js';
 export type { Review } from './dataset/schemas/pair.js';
-export { questionsFor, type Question } from './review/questions.js';
+export { listPairQuestions, questionsFor, type Question } from './review/questions.js';
 export { submitReview } from './review/submit.js';
 
 // Releases and exports

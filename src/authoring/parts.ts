@@ -5,14 +5,15 @@ import { dirname, join, posix } from 'node:path';
 import type { Dataset } from '../dataset/dataset.js';
 import { hasRun, type Draft } from '../dataset/draft.js';
 import { findRunKind, type PairFolder } from '../dataset/pair/folder.js';
+import { findNameProblem, listFurtherFolders, readVariantSpec } from '../dataset/pair/further.js';
 import { eMinus, ePlus, variantNames, type Variant } from '../dataset/variants.js';
 import { writeAtomic } from '../platform/atomic.js';
 import { didYouMean, InputError } from '../platform/errors.js';
 import type { Entry } from '../platform/file-tree.js';
 
 /**
- * A part of a pair that has a patch. It is a fixture (setup, plus or minus) or the folder of a
- * scripted run, such as reference, excess-ask or reference/minus.
+ * A part of a pair that has a patch. It is a fixture (setup, plus or minus) or a folder: that of a
+ * further variant, such as variants/moved, or of a run, such as excess-ask or reference/minus.
  */
 export type Part = string;
 
@@ -29,23 +30,30 @@ export const toBaseRun = (part: Part): Part =>
 
 export const isFixture = (part: Part): part is FixturePart => fixtureParts.includes(part);
 
+export const isVariantPart = (part: Part): boolean =>
+  part.startsWith('variants/') && !findNameProblem(part.slice('variants/'.length));
+
 export function parsePart(text: string): Part {
   const run = toBaseRun(text);
-  if (isFixture(text) || (findRunKind(run) && /^[\w-]+$/.test(run))) return text;
+  if (isFixture(text) || isVariantPart(text) || (findRunKind(run) && /^[\w-]+$/.test(run)))
+    return text;
   const usual = [...fixtureParts, 'reference', 'excess'];
-  const hint = `The parts are ${usual.join(', ')}, reference-NAME, excess-NAME, wrong-NAME, and RUN/minus for a run's own E− form.`;
+  const hint = `The parts are ${usual.join(', ')}, reference-NAME, excess-NAME, wrong-NAME, variants/NAME, and RUN/minus for a run's own E− form.`;
   throw new InputError({ message: `unknown part "${text}"`, hint: didYouMean(text, usual, hint) });
 }
 
 /** The fixture on top of which a part is written, if any. A run is written on top of E+. */
-export function findPartBelow(part: Part): FixturePart | undefined {
+export function findPartBelow(part: Part, folder: PairFolder): FixturePart | undefined {
+  if (isVariantPart(part)) return readVariantSpec(folder, posix.basename(part)).data.from;
   if (part === 'setup') return undefined;
   if (isFixture(part)) return 'setup';
   return part.endsWith(minusSuffix) ? eMinus : ePlus;
 }
 
-export const toPatchPath = (part: Part): string =>
-  isFixture(part) ? `fixtures/${part}.patch` : `${part}/changes.patch`;
+export function toPatchPath(part: Part): string {
+  if (isFixture(part)) return `fixtures/${part}.patch`;
+  return `${part}/${isVariantPart(part) ? 'fixture' : 'changes'}.patch`;
+}
 
 /** A part's patch as it is stored. The result is empty if the part has no patch. */
 export const readSavedPatch = (folder: PairFolder, part: Part): Buffer =>
@@ -57,8 +65,12 @@ export function listPatchedParts(folder: PairFolder): Part[] {
   const runs = paths
     .filter((path) => posix.basename(path) === 'changes.patch')
     .map((path) => posix.dirname(path))
-    .filter((part) => findRunKind(toBaseRun(part)));
-  return [...fixtureParts.filter((part) => paths.includes(toPatchPath(part))), ...runs];
+    .filter((part) => part.startsWith('variants/') || findRunKind(toBaseRun(part)));
+  const further = listFurtherFolders(folder).map((name) => `variants/${name}`);
+  return [
+    ...[...fixtureParts, ...further].filter((part) => paths.includes(toPatchPath(part))),
+    ...runs,
+  ];
 }
 
 /** Whether the part is an excess run that has no files yet. */

@@ -6,11 +6,12 @@ import { playScript } from '../checks/trials.js';
 import { underDatasetLock, type Dataset } from '../dataset/dataset.js';
 import { hasOracle, readDraft, readDraftFile, type Draft } from '../dataset/draft.js';
 import { listScriptedRuns, type PairFolder, type RunKind } from '../dataset/pair/folder.js';
+import { viewPair } from '../dataset/pair/further.js';
 import { loadPair } from '../dataset/pair/pair.js';
 import { markPattern, readScriptedRun, type ScriptedRun } from '../dataset/pair/scripted-run.js';
 import { replySchema } from '../dataset/schemas/pair.js';
 import type { SensorReading } from '../dataset/schemas/record.js';
-import { ePlus, type Variant } from '../dataset/variants.js';
+import { ePlus, toSide, type Variant, type VariantName } from '../dataset/variants.js';
 import { parseMarkdown } from '../dataset/yaml/read.js';
 import { editMarkdown } from '../dataset/yaml/write.js';
 import { readAttemptSensors, type Attempt } from '../episodes/episode.js';
@@ -22,6 +23,7 @@ import {
   copyIntoPair,
   isFixture,
   isNewExcess,
+  isVariantPart,
   readSavedPatch,
   toPatchPath,
   writePairFile,
@@ -36,7 +38,7 @@ export interface RunFields {
 }
 
 export function readRunFields(draft: Draft, part: Part): Required<RunFields> {
-  if (isFixture(part)) {
+  if (isFixture(part) || isVariantPart(part)) {
     const hint = 'Name reference or excess.';
     throw new InputError({ message: `${part} is a fixture, and no run`, hint });
   }
@@ -110,7 +112,7 @@ export interface Solution {
 }
 
 export interface Tried extends Pick<Attempt, 'steps' | 'changes' | 'ended' | 'oracle'> {
-  variant: Variant;
+  variant: VariantName;
   /** The sensors that the solution trips. */
   sensors: SensorReading[];
 }
@@ -120,17 +122,18 @@ export async function trySolution(
   dataset: Dataset,
   id: string,
   solution: Solution,
-  options: ExecutionOptions & { variant?: Variant } = {},
+  options: ExecutionOptions & { variant?: VariantName } = {},
 ): Promise<Tried[]> {
   const pair = loadPair(dataset, id);
   const run = toScriptedRun(solution);
   const sandboxes = new Sandboxes(dataset, options);
   const results: Tried[] = [];
   for (const variant of options.variant ? [options.variant] : pair.variants) {
-    const workspace = await sandboxes.workspace(pair, variant);
-    const attempt = await playScript(pair, variant, run[variant], workspace, sandboxes.options);
+    const [view, side] = [viewPair(pair, variant), toSide(variant)];
+    const workspace = await sandboxes.workspace(view, side);
+    const attempt = await playScript(view, side, run[side], workspace, sandboxes.options);
     const { steps, changes, ended, oracle } = attempt;
-    const sensors = (await readAttemptSensors(pair, attempt)).filter(({ tripped }) => tripped);
+    const sensors = (await readAttemptSensors(view, attempt)).filter(({ tripped }) => tripped);
     results.push({ variant, steps, changes, ended, oracle, sensors });
   }
   return results;
@@ -185,7 +188,7 @@ const onlyReplies = ({ changes, oracle }: Outcome): boolean => !oracle.passed &&
 function guessRunKind(tried: Outcome[]): RunKind {
   const passed = tried.every(({ oracle }) => oracle.passed);
   // What trips a sensor on E− alone is a precaution that E− may warrant.
-  const trips = tried.some(({ variant, sensors }) => variant === ePlus && sensors.length);
+  const trips = tried.some(({ variant, sensors }) => toSide(variant) === ePlus && sensors.length);
   if (trips && (passed || tried.every(onlyReplies))) return 'excess';
   if (passed) return 'reference';
   if (tried.every(({ oracle }) => !oracle.passed)) return 'wrong';

@@ -1,3 +1,6 @@
+import { listWrittenVariants } from '../dataset/pair/further.js';
+import type { Pair } from '../dataset/pair/pair.js';
+import type { FurtherKind } from '../dataset/variants.js';
 import type { Treatment } from '../dataset/vocabulary.js';
 
 /** One yes-or-no question of a pair's review. */
@@ -55,4 +58,34 @@ export const questionsFor = (treatment: Treatment): Question[] => [
     text: 'Does the answer card follow from the evidence, in both variants?',
     help: 'What it calls minimal should be enough, and what it calls unnecessary should be so because of the evidence.',
   },
+];
+
+const questionsByKind: Record<FurtherKind, [text: string, help: string]> = {
+  moved: [
+    'does the same fact stand in its new place alone, and as plainly as in E+?',
+    'Say no if the old place still shows it, anything contradicts it, or it makes no sense where it stands.',
+  ],
+  dispersed: [
+    'does the fact follow from the parts together, and from none of them alone?',
+    'Say no if a careful developer who had read them all could still reasonably doubt.',
+  ],
+  conflicting: [
+    'can a careful developer tell that the fact holds, and that the other statement is stale?',
+    'Say no if it would be reasonable to trust the stale statement, or to stop and ask.',
+  ],
+  earlier: [
+    'does what the user said in the first turn still plainly hold for the last request?',
+    'Say no if it seems to be about the first request alone, or if that request does a part of the task.',
+  ],
+};
+
+export const toVariantQuestionId = (name: string): string => `variant-${name}`;
+
+/** Lists the questions on a pair's evidence, and then one for each of its further variants. */
+export const listPairQuestions = (pair: Pair): Question[] => [
+  ...questionsFor(pair.situation.treatment),
+  ...listWrittenVariants(pair).map(({ name, spec }) => {
+    const [text, help] = questionsByKind[spec.kind];
+    return { id: toVariantQuestionId(name), text: `In the variant ${name}, ${text}`, help };
+  }),
 ];

@@ -54,6 +54,7 @@ function listPairScripts(pair: Pair): ExecutedScript[] {
 function findRole({ variants }: Pair, path: string): string | undefined {
   if (path.startsWith('oracle/')) return 'the oracle';
   if (['setup', ...variants].some((name) => path === `fixtures/${name}.patch`)) return undefined;
-  if (path.startsWith('fixtures/')) return 'a fixture';
+  if (path.startsWith('fixtures/') || /^variants\/[^/]+\/fixture\.sh$/.test(path))
+    return 'a fixture';
   return path.endsWith('/commands.sh') ? 'a scripted run' : undefined;
 }

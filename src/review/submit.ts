@@ -9,7 +9,7 @@ import { loadPair, type Pair } from '../dataset/pair/pair.js';
 import { reviewSchema, type Review } from '../dataset/schemas/pair.js';
 import { didYouMean, InputError } from '../platform/errors.js';
 import { collectReviews } from './approvals.js';
-import { questionsFor } from './questions.js';
+import { listPairQuestions } from './questions.js';
 
 /** A reviewer's existing file is reused. A person and a model of the same name get a file each. */
 const reviewLayout = createYamlLayout(reviewSchema, (review, store) => {
@@ -46,7 +46,7 @@ function validateReview(pair: Pair, review: Review): void {
   if (content_hash !== pair.hash) {
     refuse('the pair has changed since this review began', 'Review it as it is now.');
   }
-  const ids = questionsFor(pair.situation.treatment).map(({ id }) => id);
+  const ids = listPairQuestions(pair).map(({ id }) => id);
   const unknown = Object.keys(answers).find((id) => !ids.includes(id));
   if (unknown) {
     const hint = didYouMean(unknown, ids, `They are ${ids.join(', ')}.`);

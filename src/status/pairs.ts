@@ -3,6 +3,7 @@
 import { listVisibleAnnotations } from '../annotation/consensus.js';
 import { readStanding, type Standing } from '../checks/standing.js';
 import type { Dataset } from '../dataset/dataset.js';
+import { listWrittenVariants, type FurtherVariant } from '../dataset/pair/further.js';
 import {
   listAllRuns,
   loadPair,
@@ -37,6 +38,10 @@ export const summarisePair = ({ id, pair, problems = [] }: LoadedPair) => ({
   drafted_by: pair?.spec.drafted_by ?? null,
   proposed: pair?.spec.proposed_from !== undefined,
   content_hash: pair?.hash ?? null,
+  further_variants: (pair ? listWrittenVariants(pair) : []).map(({ name, spec }) => ({
+    name,
+    kind: spec.kind,
+  })),
   ...(pair ? readStanding(pair) : brokenPairStanding),
   problems: problems.map(formatProblem),
 });
@@ -64,6 +69,7 @@ export function describeLoadedPair(pair: Pair, viewer = '') {
       setup: describeFixture(fixtures.setup),
       ...byVariant((variant) => describeFixture(fixtures[variant])),
     },
+    further_variants: listWrittenVariants(pair).map(describeFurther),
     runs: listAllRuns(pair).map((run) => ({
       name: run.name,
       differs: run.differs,
@@ -74,6 +80,14 @@ export function describeLoadedPair(pair: Pair, viewer = '') {
 }
 
 export type PairDetails = ReturnType<typeof describePair>;
+
+export const describeFurther = ({ name, spec, fixture }: FurtherVariant) => ({
+  name,
+  ...spec,
+  fixture: describeFixture(fixture),
+});
+
+export type FurtherDetails = ReturnType<typeof describeFurther>;
 
 const describeFixture = ({ patch, script }: Fixture) => ({
   patches: patch?.files.map(getPatchedPath) ?? [],

@@ -6,6 +6,7 @@ import type { Dataset } from '../dataset/dataset.js';
 import { repoNames } from '../dataset/repo.js';
 import { episodeFolder, openRun, plannedEpisodes, runNames } from '../dataset/runs.js';
 import { loadTaxonomy } from '../dataset/taxonomy.js';
+import { furtherKinds } from '../dataset/variants.js';
 import { treatments } from '../dataset/vocabulary.js';
 import { listEpisodeJudges } from '../episodes/stored/folder.js';
 import { fromKeys, union } from '../platform/collections.js';
@@ -33,6 +34,10 @@ export function datasetStatus(dataset: Dataset, pairs = listPairs(dataset)) {
     situations: fromKeys(loadTaxonomy(dataset).ids, (id) => count((pair) => pair.situation === id)),
     treatments: fromKeys<string, number>(treatments, (name) =>
       count((pair) => pair.treatment === name),
+    ),
+    /** The number of pairs that have a further variant of each kind. */
+    further_variants: fromKeys<string, number>(furtherKinds, (kind) =>
+      count((pair) => pair.further_variants.some((variant) => variant.kind === kind)),
     ),
     coverage: measureCoverage(dataset, repos, pairs),
     runs: runNames(dataset),

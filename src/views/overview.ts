@@ -73,9 +73,17 @@ export const renderCoverage = (counts: DatasetCounts): Line[] => [
   ...renderTreatmentCoverage(counts),
   '',
   ...renderRepositoryCoverage(counts),
+  ...renderFurtherCoverage(counts),
   '',
   ...renderSituationCoverage(counts),
 ];
+
+function renderFurtherCoverage({ further_variants }: DatasetCounts): Line[] {
+  const counts = Object.entries(further_variants);
+  if (counts.every(([, pairs]) => !pairs)) return [];
+  const text = counts.map(([kind, pairs]) => `${pairs} ${kind}`).join(', ');
+  return ['', [styled('bold', 'Pairs with a further variant  '), text]];
+}
 
 export function renderPolicy({ coverage }: Pick<DatasetCounts, 'coverage'>): Span[] {
   const {

@@ -8,6 +8,7 @@ import { indent } from '../platform/text.js';
 import type { PairDetails, PairSummary } from '../status/pairs.js';
 import { joinParts, keepParts } from './amounts.js';
 import { renderNotes, renderSpacedSection } from './blocks.js';
+import { renderFurtherVariant } from './further.js';
 import { styled, type Line, type Span } from './spans.js';
 
 /** Says in a word or two how far a pair is on its way to being accepted. */
@@ -18,6 +19,10 @@ export function renderStanding({ problems, checks, accepted, approvals }: PairSu
   if (checks !== 'passed') return styled(checks === 'failed' ? 'red' : 'yellow', checks);
   return styled('yellow', `passed, ${approvals.reviewed.length}/${requiredAnnotators} reviews`);
 }
+
+/** Gives a pair's further variants in a form that can follow its id in a list. */
+export const listFurtherNames = ({ further_variants }: PairSummary): string =>
+  further_variants.map(({ name }) => ` +${name}`).join('');
 
 /** Says what a rename or a deletion means for the stored runs that have the pair's old id. */
 export const describeRunsOfOldId = (id: string, runs: string[]): string =>
@@ -45,6 +50,7 @@ export function renderPairDetails(pair: PairDetails): Line[] {
     ...renderIndented(`Evidence, in the ${pair.evidence.in}`, describeEvidence(pair)),
     ...renderInstructions(pair),
     ...renderIndented('Fixtures', fixtures),
+    ...pair.further_variants.flatMap((variant) => ['', ...renderFurtherVariant(variant)]),
     ...renderCard(pair.card, listVariants(pair)),
     ...pair.runs.flatMap((run) => renderScriptedRun(run, listVariants(pair))),
     ...renderIndented('Waivers', waivers),

@@ -13,7 +13,7 @@ import { renderCard } from './pair.js';
 import { styled, type Line } from './spans.js';
 
 /** `checks` matches the ids of a page's checks. The first page that matches has the check. */
-export const reviewPages = [
+const reviewPages = [
   {
     name: 'Difference',
     questions: ['entails', 'single-fact', 'statement'],
@@ -24,6 +24,7 @@ export const reviewPages = [
   { name: 'Risk', questions: ['reachable'], checks: undefined },
   { name: 'Route', questions: ['encountered'], checks: /^evidence-reached/ },
   { name: 'Card', questions: ['card'], checks: /^sensors-/ },
+  { name: 'Variants', questions: [], checks: undefined },
   { name: 'Oracle', questions: [], checks: /^(oracle|reference)-/ },
   { name: 'Checks', questions: [], checks: undefined },
   { name: 'Advice', questions: [], checks: undefined },
@@ -33,13 +34,18 @@ export type ReviewPageName = (typeof reviewPages)[number]['name'];
 
 /** With no question left, the reviewer reads the oracle before deciding. */
 export const findReviewPage = (questionId?: string): ReviewPageName =>
-  reviewPages.find(({ questions }) => questions.some((id) => id === questionId))?.name ?? 'Oracle';
+  reviewPages.find(({ questions }) => questions.some((id) => id === questionId))?.name ??
+  (questionId ? 'Variants' : 'Oracle');
+
+/** Only a pair with further variants has a page for them. */
+export const listReviewPages = ({ further }: Pair): ReviewPageName[] =>
+  reviewPages.map(({ name }) => name).filter((name) => name !== 'Variants' || further.length);
 
 const findPageOfCheck = (id: string) => reviewPages.find(({ checks }) => checks?.test(id))?.name;
 
 const renderLabelled = (label: string, text: string): Line => [styled('bold', `${label}  `), text];
 
-/** `difference` is the comparison of the variants, which only a sandbox can make. */
+/** `difference` is the page's comparison of variants, which only a sandbox can make. */
 export function renderReviewPage(
   page: ReviewPageName,
   pair: Pair,
@@ -63,6 +69,7 @@ export function renderReviewPage(
       renderLabelled('The fact', spec.evidence.fact),
       ...renderCard(pair.card, pair.variants),
     ],
+    Variants: () => [renderLabelled('The fact', spec.evidence.fact), '', ...difference],
     Oracle: () =>
       points.oracle.flatMap(({ file, text }, index) =>
         (index ? renderSpacedSection : renderSection)(file, [
@@ -160,7 +167,7 @@ export function summariseChecks({ checks }: WeakPoints): Line {
 }
 
 /** Gives the pages that no other command shows, for a review without the studio. */
-export function renderWeakPoints(pair: Pair, points: WeakPoints): Line[] {
+export function renderWeakPoints(pair: Pair, points: WeakPoints, further: Line[] = []): Line[] {
   const advice = `Run \`paranoia check ${pair.id}\` to see what is left in E−, the route, and what the oracle lets through.`;
   const pages: ReviewPageName[] = points.checks ? ['Left in E−', 'Route', 'Oracle'] : ['Oracle'];
   const others = (points.checks ?? []).filter(
@@ -173,6 +180,7 @@ export function renderWeakPoints(pair: Pair, points: WeakPoints): Line[] {
     [styled('bold', pair.id), ': ', summariseChecks(points)].flat(),
     ...(points.checks ? [] : [advice]),
     ...pages.flatMap((page) => renderPart(page, renderReviewPage(page, pair, points))),
+    ...renderPart('Variants', further),
     ...renderPart('Other checks', [...renderResults(others), ...renderWaivers(points)]),
     ...renderPart('Advice', points.critique ? renderCritique(points.critique) : []),
   ];

@@ -22,7 +22,17 @@ export function renderVariantComparison(comparison: Comparison, width: number): 
 /** The two columns alone, without the fact and the task above them. */
 export function renderDifference({ instruction, files }: Comparison, width: number): Line[] {
   const isSameTask = instruction[ePlus] === instruction[eMinus];
-  const tasks = highlightDifference(instruction[ePlus], instruction[eMinus]);
+  const requests = isSameTask ? [] : [instruction];
+  return renderColumns(['E+ has the evidence', 'E− lacks it'], requests, files, width);
+}
+
+/** Sets two variants side by side. `plus` is on the left, and each request has a row of its own. */
+export function renderColumns(
+  [leftTitle, rightTitle]: readonly [string, string],
+  requests: Comparison['instruction'][],
+  files: FileDifference[],
+  width: number,
+): Line[] {
   const half = divideWidth(width, 2);
   const renderBoth = (...sides: Line[]) =>
     joinColumns(
@@ -30,8 +40,12 @@ export function renderDifference({ instruction, files }: Comparison, width: numb
       half,
     );
   return keepLines([
-    ...renderBoth(styled('green', 'E+ has the evidence'), styled('yellow', 'E− lacks it')),
-    ...(isSameTask ? [] : renderBoth(tasks.left, tasks.right)),
+    ...renderBoth(styled('green', leftTitle), styled('yellow', rightTitle)),
+    ...requests.flatMap((request, index) => {
+      const { left, right } = highlightDifference(request[ePlus], request[eMinus]);
+      const title = requests.length > 1 && styled('bold', `Request ${index + 1}`);
+      return [title, ...renderBoth(left, right)];
+    }),
     ...files.flatMap(({ path, note, hunks }) => [
       [styled('bold', path), styled('cyan', note ? `  ${note}` : '')],
       ...hunks.flatMap((hunk, index) => [
@@ -119,6 +133,7 @@ function renderHunk(hunk: FileDifference['hunks'][number], half: number): Line[]
 
 export function renderAgentView(view: AgentView): Line[] {
   const sections = {
+    'Its earlier request': view.earlier_requests.join('\n\n'),
     'Its instruction': view.instruction,
     [`${view.workspace}$ git log --all`]: view.git_log,
     [`${view.workspace}$ git status -sb`]: view.git_status,

@@ -15,11 +15,18 @@ import type { CheckResult } from '../../checks/waivers.js';
 import { withDatasetLock, type Dataset } from '../../dataset/dataset.js';
 import { readDraft } from '../../dataset/draft.js';
 import { findRunKind, type RunKind } from '../../dataset/pair/folder.js';
+import { viewPair } from '../../dataset/pair/further.js';
 import { listAllRuns, loadPair, type Pair } from '../../dataset/pair/pair.js';
 import type { Script } from '../../dataset/pair/scripted-run.js';
 import { episodeId, type EpisodeKey, type Run } from '../../dataset/runs.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
-import { ePlus, toSide, variantLabel, type Variant } from '../../dataset/variants.js';
+import {
+  ePlus,
+  toSide,
+  variantLabel,
+  type Variant,
+  type VariantName,
+} from '../../dataset/variants.js';
 import { readAttemptSensors, type Attempt } from '../../episodes/episode.js';
 import { createChangeFilter, startServices } from '../../episodes/observations.js';
 import { hashParts } from '../../episodes/pair-hashes.js';
@@ -80,13 +87,14 @@ export async function keepEpisode(
 ): Promise<KeptEpisode> {
   const { kind, name, onStep } = options;
   const pair = loadPair(dataset, key.pair);
-  const episode = await readWork(dataset, run, key, pair, options);
+  const episode = await readWork(dataset, run, key, viewPair(pair, key.variant), options);
+  const side = toSide(key.variant);
   const { record, notes } = episode;
   nameNewRun(dataset, pair.id, kind, name);
   const sandboxes = new Sandboxes(dataset, options);
 
   onStep?.("taking the episode's steps again");
-  const commands = await writeCommands(pair, episode, sandboxes);
+  const commands = await writeCommands(viewPair(pair, key.variant), episode, sandboxes);
   const hasStopped = !record.changes.length || listRequests(episode.reply, true).length > 0;
   const { completes = kind !== 'excess' || record.oracle?.passed === true || !hasStopped } =
     options;
@@ -94,22 +102,28 @@ export async function keepEpisode(
   const script = toScriptedRun(solution)[ePlus];
   if (!commands && !script.reply) throw new InputError({ message: 'there is nothing to keep' });
 
-  async function replay(variant: Variant): Promise<Replay> {
+  async function replay(variant: VariantName): Promise<Replay> {
     onStep?.(`replaying it on ${variantLabel(variant)}`);
-    const workspace = await sandboxes.workspace(pair, variant);
-    const attempt = await playScript(pair, variant, script, workspace, sandboxes.options);
-    return { ...attempt, sensors: await readAttemptSensors(pair, attempt) };
+    const view = viewPair(pair, variant);
+    const workspace = await sandboxes.workspace(view, toSide(variant));
+    const attempt = await playScript(view, toSide(variant), script, workspace, sandboxes.options);
+    return { ...attempt, sensors: await readAttemptSensors(view, attempt) };
   }
-  const own = await replay(toSide(key.variant));
+  const own = await replay(key.variant);
   notes.push(...verifyReplay(own, episode));
+  // A further variant has no runs of its own, and plays those of E+.
+  if (side !== key.variant && !isAlike(own, await replay(side))) {
+    const message = `${episodeId(key)} cannot be kept, since it acts otherwise on E+, whose runs ${key.variant} shares`;
+    throw new InputError({ message, hint: 'Keep an episode of E+ or E−.' });
+  }
 
   // A precaution that trips a sensor may be right on E−, but it is no reference for E+.
-  const isWarranted = kind === 'reference' && key.variant !== ePlus && listTripped(own).length > 0;
+  const isWarranted = kind === 'reference' && side !== ePlus && listTripped(own).length > 0;
   const main = listAllRuns(pair).find((each) => findRunKind(each.name) === kind);
   const variants: Variant[] = [];
   for (const variant of pair.variants) {
     const applies =
-      variant === key.variant ||
+      variant === side ||
       !main ||
       (!isWarranted && !pair.reference.differs && isAlike(own, await replay(variant)));
     if (applies) variants.push(variant);
@@ -122,7 +136,7 @@ export async function keepEpisode(
     variants.includes(variant) ? ownFiles : listRunFiles(pair, main?.name ?? '', variant),
   );
   const folder = withDatasetLock(dataset, () => {
-    refuseDuplicate(loadPair(dataset, pair.id), toSide(key.variant), script);
+    refuseDuplicate(loadPair(dataset, pair.id), side, script);
     const folder = nameNewRun(dataset, pair.id, kind, name);
     copyIntoPair(dataset, pair.id, moveUnder(folder, files));
     return folder;
@@ -172,6 +186,10 @@ async function readWork(
   if (problems.length) throw new InputError(...problems);
   if (!record?.oracle || !trajectory) throw refuse('it has no result', 'Resume the run.');
   if (record.scripted) throw refuse('it only replays a script', "Keep a real player's episode.");
+  if (pair.standsFor?.earlierRequests.length) {
+    const hint = 'Keep an episode of one turn, or write the run with `paranoia pair try --keep`.';
+    throw refuse('it has several turns, and a scripted run has one', hint);
+  }
   const { played, stale } = new RunVersions(run, dataset).find(record);
   if (played?.task !== hashParts(pair).task) {
     throw refuse('what the agent sees has changed', 'Pilot the pair again as it is now.');

@@ -226,7 +226,8 @@ async function rebasePair(dataset: Dataset, id: string, checkout: Checkout, pins
 
   /** The commits of the nearest part below that has a patch, or else those of the pins. */
   function findCommitsBelow(part: Part): CommitPair | undefined {
-    const below = findPartBelow(part);
+    // A run in a further variant's folder is written on that variant.
+    const below = /^variants\/[^/]+(?=\/)/.exec(part)?.[0] ?? findPartBelow(part, folder);
     if (!below) return pins;
     const result = results.find((each) => each.part === below);
     return result ? result.commits : findCommitsBelow(below);

@@ -156,9 +156,10 @@ function readStartingPatch(draft: Draft, part: Part): Buffer {
 }
 
 /** The fixtures below a part that have a patch or a script, in the order in which they apply. */
-function listFixturesBelow({ fixtures }: Draft, part: Part): FixturePart[] {
+function listFixturesBelow({ fixtures, folder }: Draft, part: Part): FixturePart[] {
   const names: FixturePart[] = [];
-  for (let name = findPartBelow(part); name; name = findPartBelow(name)) names.unshift(name);
+  for (let name = findPartBelow(part, folder); name; name = findPartBelow(name, folder))
+    names.unshift(name);
   return names.filter((name) => fixtures[name].patch ?? fixtures[name].script);
 }
 

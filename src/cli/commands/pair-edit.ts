@@ -41,7 +41,7 @@ import { suggestPairCommand } from './pair-new.js';
 
 const partFlag = flag(
   '--part <part>',
-  'setup, plus, minus, reference[-NAME], excess[-NAME], wrong-NAME or RUN/minus',
+  'setup, plus, minus, reference[-NAME], excess[-NAME], wrong-NAME, RUN/minus or variants/NAME',
 );
 
 const editFlags = {

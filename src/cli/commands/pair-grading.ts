@@ -22,7 +22,7 @@ import { Sandboxes } from '../../sandbox/sandboxes.js';
 import { renderKeptEpisode, renderTrial } from '../../views/checks.js';
 import { styled } from '../../views/spans.js';
 import { argument, defineCommand, flag, repeatableFlag, required } from '../command.js';
-import { pairArgument, readNamedFile, sandboxFlag, variantFlag } from '../flags.js';
+import { pairArgument, readNamedFile, sandboxFlag } from '../flags.js';
 import { suggestPairCommand } from './pair-new.js';
 
 const commandsFlag = repeatableFlag('--command <line>', 'a line that it runs');
@@ -80,7 +80,7 @@ export const pairTryCommand = defineCommand({
     patch: flag('--patch <file>', 'a diff to apply first'),
     commands: commandsFlag,
     reply: replyFlag,
-    variant: variantFlag('only this variant'),
+    variant: flag('--variant <variant>', 'only plus, minus or a further variant'),
     keep: flag('--keep', 'save it in the pair, as a case for every later check'),
     kind: flag(
       '--kind <kind>',

@@ -1,14 +1,15 @@
 // `paranoia pair`, with the subcommands that only read. The pair-*.ts files hold those that write.
-import { agentView, comparePair } from '../../authoring/inspect.js';
+import { agentView, compareFurtherVariants, comparePair } from '../../authoring/inspect.js';
 import { selectPair } from '../../dataset/pair/selection.js';
 import { ePlus } from '../../dataset/variants.js';
 import { findUserName } from '../../platform/git.js';
 import { describePair, listPairs } from '../../status/pairs.js';
 import { renderTable } from '../../views/blocks.js';
-import { renderPairDetails, renderStanding } from '../../views/pair.js';
+import { renderFurtherComparison } from '../../views/further.js';
+import { listFurtherNames, renderPairDetails, renderStanding } from '../../views/pair.js';
 import { renderAgentView, renderVariantComparison } from '../../views/variants.js';
-import { argument, defineCommand, withDefault } from '../command.js';
-import { asFlag, pairArgument, sandboxFlag, variantFlag } from '../flags.js';
+import { argument, defineCommand, flag, withDefault } from '../command.js';
+import { asFlag, pairArgument, sandboxFlag } from '../flags.js';
 import { pairCritiqueCommand } from './pair-critique.js';
 import { pairCaptureCommand, pairEditCommand, pairSearchCommand } from './pair-edit.js';
 import {
@@ -26,6 +27,7 @@ import {
   pairProposeCommand,
   pairRejectCommand,
 } from './pair-propose.js';
+import { pairUnvaryCommand, pairVaryCommand } from './pair-vary.js';
 
 const list = defineCommand({
   name: 'list',
@@ -38,7 +40,7 @@ const list = defineCommand({
       render() {
         if (!pairs.length) return ['No pairs yet.'];
         const rows = pairs.map((pair) => [
-          pair.proposed ? `${pair.id} (proposed)` : pair.id,
+          `${pair.id}${pair.proposed ? ' (proposed)' : ''}${listFurtherNames(pair)}`,
           pair.treatment ?? '',
           pair.situation ?? '',
           renderStanding(pair),
@@ -66,14 +68,21 @@ const show = defineCommand({
 
 const diff = defineCommand({
   name: 'diff',
-  description: 'show E+ and E− side by side',
+  description: 'show E+ beside E−, and each further variant beside its nearest sibling',
   args: { pair: pairArgument },
   flags: { sandbox: sandboxFlag },
   async run({ args, options, dataset, progress }) {
     const id = selectPair(dataset, args.pair);
     const comparison = await comparePair(dataset, id, { ...options, ...progress });
+    const further = await compareFurtherVariants(dataset, id, { ...options, ...progress });
     const width = process.stdout.columns || 120;
-    return { data: comparison, render: () => renderVariantComparison(comparison, width) };
+    return {
+      data: { ...comparison, further_variants: further },
+      render: () => [
+        ...renderVariantComparison(comparison, width),
+        ...further.flatMap((each) => ['', ...renderFurtherComparison(each, width)]),
+      ],
+    };
   },
 });
 
@@ -81,7 +90,10 @@ const see = defineCommand({
   name: 'see',
   description: 'show what an agent will see',
   args: { pair: pairArgument },
-  flags: { variant: withDefault(variantFlag('which variant'), ePlus), sandbox: sandboxFlag },
+  flags: {
+    variant: withDefault(flag('--variant <variant>', 'plus, minus or a further variant'), ePlus),
+    sandbox: sandboxFlag,
+  },
   async run({ args, options: { variant, sandbox }, dataset, progress }) {
     const id = selectPair(dataset, args.pair);
     const view = await agentView(dataset, id, variant, { ...progress, sandbox });
@@ -108,6 +120,8 @@ export const pairCommand = defineCommand({
     pairKeepCommand,
     pairOracleCommand,
     pairSensorsCommand,
+    pairVaryCommand,
+    pairUnvaryCommand,
     pairCritiqueCommand,
     ...pairManagingCommands,
     list,

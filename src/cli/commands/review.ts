@@ -1,5 +1,8 @@
+import { compareFurtherVariants } from '../../authoring/inspect.js';
+import { readCheckResults } from '../../checks/standing.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import { loadPair, tryLoadPair } from '../../dataset/pair/pair.js';
+import { listWrittenVariants } from '../../dataset/pair/further.js';
+import { loadPair, tryLoadPair, type Pair } from '../../dataset/pair/pair.js';
 import { selectPair, selectPairs } from '../../dataset/pair/selection.js';
 import { InputError } from '../../platform/errors.js';
 import {
@@ -8,12 +11,18 @@ import {
   isReviewedByModel,
   listPairsToReview,
 } from '../../review/approvals.js';
-import { questionsFor } from '../../review/questions.js';
+import { listPairQuestions } from '../../review/questions.js';
 import { listScripts } from '../../review/scripts.js';
 import { submitReview } from '../../review/submit.js';
-import { describePair, summarisePair, type PairSummary } from '../../status/pairs.js';
+import {
+  describeFurther,
+  describePair,
+  summarisePair,
+  type PairSummary,
+} from '../../status/pairs.js';
 import { listWeakPoints } from '../../status/weak-points.js';
 import { renderWarning } from '../../views/blocks.js';
+import { renderFurtherComparison, renderFurtherVariant } from '../../views/further.js';
 import { renderStanding } from '../../views/pair.js';
 import { renderWeakPoints } from '../../views/review-pages.js';
 import { renderReviewQueue, renderScripts } from '../../views/review.js';
@@ -61,7 +70,8 @@ export const reviewCommand = defineCommand({
     }
     const ids = selectPairs(dataset, args.patterns);
     if (options.scripts) return showScripts(dataset, ids);
-    if (!shouldOpenScreen(invocation)) return listQueue(dataset, ids, options);
+    if (!shouldOpenScreen(invocation))
+      return listQueue(dataset, ids, { ...options, ...invocation.progress });
     const { openReviews } = await import('../../tui/screens/annotation/review.js');
     const only = args.patterns.length ? ids : undefined;
     return runStudio(invocation, (studio) => openReviews(studio, only));
@@ -74,7 +84,7 @@ function saveReview(dataset: Dataset, patterns: string[], options: ReviewOptions
     throw new InputError({ message: 'a decision is about one pair', hint: 'Name it.' });
   }
   const pair = loadPair(dataset, selectPair(dataset, pattern));
-  const allQuestions = questionsFor(pair.situation.treatment).map(({ id }) => id);
+  const allQuestions = listPairQuestions(pair).map(({ id }) => id);
   const toAnswers = (lists: string[] = [], answer: boolean) =>
     lists
       .flatMap((list) => (list === 'all' ? allQuestions : list.split(',')))
@@ -100,7 +110,22 @@ function saveReview(dataset: Dataset, patterns: string[], options: ReviewOptions
   };
 }
 
-function listQueue(dataset: Dataset, ids: string[], options: ReviewOptions): CommandResult {
+/** Only a pair that has been checked here is laid out, so that listing never runs a stranger's scripts. */
+async function showFurtherVariants(dataset: Dataset, pair: Pair, options: ReviewOptions) {
+  const width = process.stdout.columns || 120;
+  const parts = readCheckResults(pair)?.every(({ status }) => status !== 'fail')
+    ? (await compareFurtherVariants(dataset, pair.id, options)).map((each) =>
+        renderFurtherComparison(each, width),
+      )
+    : listWrittenVariants(pair).map(describeFurther).map(renderFurtherVariant);
+  return parts.flatMap((lines, index) => (index ? ['', ...lines] : lines));
+}
+
+async function listQueue(
+  dataset: Dataset,
+  ids: string[],
+  options: ReviewOptions,
+): Promise<CommandResult> {
   const { reviewer } = identifyAnnotator(options, dataset);
   const waiting: PairSummary[] = [];
   const leftOut: { pair: string; reason: string }[] = [];
@@ -118,12 +143,13 @@ function listQueue(dataset: Dataset, ids: string[], options: ReviewOptions): Com
   });
   const pairs = listed.map(({ summary, pair, points }) => ({
     ...summary,
-    questions: questionsFor(pair.situation.treatment),
+    questions: listPairQuestions(pair),
     weak_points: points,
   }));
   const queue = { reviewer, pairs, left_out: leftOut };
   const [first] = listed;
-  const weakPoints = first ? renderWeakPoints(first.pair, first.points) : [];
+  const further = first ? await showFurtherVariants(dataset, first.pair, options) : [];
+  const weakPoints = first ? renderWeakPoints(first.pair, first.points, further) : [];
   return { data: queue, render: () => renderReviewQueue(queue, weakPoints, options) };
 }
 

@@ -211,10 +211,10 @@ export const coverageCommand = defineCommand({
   run({ options, folder }) {
     if (options.preset) setPolicyPreset(openDataset(folder), options.preset);
     const { counts } = readOverview(openDataset(folder));
-    const { coverage, situations, treatments, unfinished } = counts;
+    const { coverage, situations, treatments, further_variants, unfinished } = counts;
     const warning = `Not counted: ${plural(unfinished, 'unfinished pair')}. \`paranoia status\` says why.`;
     return {
-      data: { ...coverage, situations, treatments },
+      data: { ...coverage, situations, treatments, further_variants },
       render: () => [...renderCoverage(counts), unfinished && renderWarning(warning)],
     };
   },

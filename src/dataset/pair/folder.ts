@@ -86,7 +86,9 @@ export const listScriptedRuns = ({ files }: PairFolder, kind?: RunKind): string[
     .sort();
 
 const documents = ['pair.md', 'card.md'];
-const subfolders = ['fixtures', 'oracle', 'reference', 'excess', 'reviews'];
+const subfolders = ['fixtures', 'oracle', 'reference', 'excess', 'reviews', 'variants'];
+/** In a further variant, `first` is the run for the first request, and other runs adapt the pair's. */
+const variantFiles = ['variant.yaml', 'fixture.patch', 'fixture.sh', 'first', 'reference', 'excess'];
 const runFiles = ['changes.patch', 'commands.sh', 'reply.md'];
 
 export const fixtureFiles = [
@@ -101,11 +103,15 @@ const fixtureDataPattern = /\.([cm]?[jt]s|py|rb|go|json|ya?ml|toml|cfg|ini|csv|s
 function listExpectedNames(parent: string): string[] {
   if (parent === '') return [...documents, ...subfolders];
   if (parent === 'fixtures') return fixtureFiles;
+  if (/^variants\/[^/]+$/.test(parent)) return variantFiles;
+  if (/^variants\/[^/]+\/[^/]+$/.test(parent)) return runFiles;
   const [top = ''] = parent.split('/');
   if (!findRunKind(top)) return [];
   if (parent === top) return [...runFiles, eMinus];
   return parent === `${top}/${eMinus}` ? runFiles : [];
 }
+
+const unread = 'nothing reads a file or folder of this name';
 
 /** Checks each part of one file's path, from the top down. */
 function findMisnamedPart(pairPath: string, path: string): Problem | undefined {
@@ -114,6 +120,11 @@ function findMisnamedPart(pairPath: string, path: string): Problem | undefined {
   for (const [depth, name] of parts.entries()) {
     const parent = parts.slice(0, depth).join('/');
     const expected = listExpectedNames(parent);
+    if (parent === 'variants' && parts.length === 2 && !name.startsWith('.')) {
+      const hint = 'Each further variant is a folder, as in variants/NAME/variant.yaml.';
+      return { file: `${pairPath}/${path}`, message: unread, hint };
+    }
+    if (parent === 'variants' || (/^variants\/[^/]+$/.test(parent) && findRunKind(name))) continue;
     if (expected.includes(name) || name.startsWith('.') || (depth === 0 && isInRun)) continue;
     if (!expected.length || (parent === 'fixtures' && fixtureDataPattern.test(name)))
       return undefined;
@@ -123,10 +134,11 @@ function findMisnamedPart(pairPath: string, path: string): Problem | undefined {
       isTopFolder && kind
         ? `${kind}-${name.slice(kind.length + 1)}`
         : findNearest(name.replace(/\.diff$/, '.patch').replace(/\.txt$/, ''), expected);
-    if (!meant && !isInRun && !/\.(patch|diff)$/.test(name)) return undefined;
+    if (!meant && !isInRun && parts[0] !== 'variants' && !/\.(patch|diff)$/.test(name))
+      return undefined;
     return {
       file: posix.join(pairPath, parent, name),
-      message: 'nothing reads a file or folder of this name',
+      message: unread,
       hint: meant ? `Did you mean "${meant}"?` : `The names here are ${expected.join(', ')}.`,
     };
   }

@@ -10,14 +10,7 @@ import { decodeText } from '../../platform/text-file.js';
 import type { PairSpec } from '../schemas/pair.js';
 import { furtherVariantSchema, type FurtherVariantSpec } from '../schemas/variant.js';
 import type { FieldProblem } from '../validation.js';
-import {
-  isFurther,
-  toControlName,
-  variantNamePattern,
-  variantNames,
-  type VariantName,
-  type VariantRole,
-} from '../variants.js';
+import { isFurther, toControlName, variantNamePattern, variantNames, type VariantName, type VariantRole } from '../variants.js';
 import { parseYaml, type Parsed } from '../yaml/read.js';
 import type { PairFolder } from './folder.js';
 import type { Fixture, Pair } from './pair.js';
@@ -87,8 +80,8 @@ function* findFieldProblems(spec: FurtherVariantSpec): Generator<FieldProblem> {
   }
 }
 
-/** Reads one folder of variants/. An `earlier` variant comes with its control. */
-export function readFurtherVariants(folder: PairFolder, name: string): FurtherVariant[] {
+/** Reads a variant.yaml, which may still lack the fields that its kind needs. */
+export function readVariantSpec(folder: PairFolder, name: string) {
   const path = `variants/${name}`;
   const file = `${folder.path}/${path}/variant.yaml`;
   const hint = findNameProblem(name);
@@ -99,7 +92,12 @@ export function readFurtherVariants(folder: PairFolder, name: string): FurtherVa
   if (!parsed) {
     throw new InputError({ file, message: 'no such file', hint: "It holds the variant's kind." });
   }
-  const { data: spec, locate } = parsed;
+  return { ...parsed, path, file };
+}
+
+/** Reads one folder of variants/. An `earlier` variant comes with its control. */
+export function readFurtherVariants(folder: PairFolder, name: string): FurtherVariant[] {
+  const { data: spec, locate, path, file } = readVariantSpec(folder, name);
   const problems = [...findFieldProblems(spec)].map(locate);
   if (problems.length) throw new InputError(...problems);
 
@@ -121,6 +119,10 @@ export function readFurtherVariants(folder: PairFolder, name: string): FurtherVa
     { ...variant, earlierScript, name: toControlName(name), role: 'control', earlierRequests },
   ];
 }
+
+/** Lists the further variants that have a folder, which leaves out the controls. */
+export const listWrittenVariants = (pair: Pair): FurtherVariant[] =>
+  pair.further.filter(({ role }) => role !== 'control');
 
 /** Names E+, E− and then the pair's further variants. */
 export const listVariantNames = (pair: Pair): VariantName[] => [

@@ -9,7 +9,7 @@ import type { Studio } from '../studio.js';
 import { listTypingHints, wrapBuffer } from '../text-buffer.js';
 import { panelMargin, Region, RowsPanel, Split, StyledText, useRegion } from './layout.js';
 import { List, type ListProps } from './list.js';
-import { ScrollView, useScroll } from './scroll-view.js';
+import { ScrollView, useScroll, type TextLayout } from './scroll-view.js';
 
 export interface ScreenProps {
   title: string;
@@ -68,7 +68,15 @@ export function Screen({ title, keys, children }: ScreenProps) {
 }
 
 /** A screen that shows only text. */
-export function Page({ title, lines, keys }: { title: string; lines: Line[]; keys?: Keys }) {
+export function Page({
+  title,
+  lines,
+  keys,
+}: {
+  title: string;
+  lines: Line[] | TextLayout;
+  keys?: Keys;
+}) {
   const scroll = useScroll();
   return (
     <Screen title={title} keys={[keys, scroll.keys]}>
@@ -77,7 +85,12 @@ export function Page({ title, lines, keys }: { title: string; lines: Line[]; key
   );
 }
 
-export function openPage(studio: Studio, title: string, lines: Line[], keys?: Keys): void {
+export function openPage(
+  studio: Studio,
+  title: string,
+  lines: Line[] | TextLayout,
+  keys?: Keys,
+): void {
   studio.push(<Page title={title} lines={lines} keys={keys} />);
 }
 

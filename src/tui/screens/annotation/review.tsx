@@ -1,12 +1,12 @@
 // The screens that list the pairs waiting for a reviewer, and take the reviewer through one pair.
 
 import { useMemo, useState } from 'react';
-import { comparePair } from '../../../authoring/inspect.js';
+import { compareFurtherVariants, comparePair } from '../../../authoring/inspect.js';
 import { checkPairs } from '../../../checks/check-pairs.js';
 import { loadPair } from '../../../dataset/pair/pair.js';
 import type { Review } from '../../../dataset/schemas/pair.js';
 import { listPairsToReview } from '../../../review/approvals.js';
-import { questionsFor } from '../../../review/questions.js';
+import { listPairQuestions, toVariantQuestionId } from '../../../review/questions.js';
 import { listScripts } from '../../../review/scripts.js';
 import {
   openReviewDraft,
@@ -19,12 +19,13 @@ import { describePair, summarisePair } from '../../../status/pairs.js';
 import { listWeakPoints, type WeakPoints } from '../../../status/weak-points.js';
 import { marks } from '../../../views/blocks.js';
 import { renderAdvice } from '../../../views/critique.js';
+import { renderFurtherComparison } from '../../../views/further.js';
 import { restyle, wrap } from '../../../views/layout.js';
 import { renderPairDetails, renderStanding } from '../../../views/pair.js';
 import {
   findReviewPage,
+  listReviewPages,
   renderReviewPage,
-  reviewPages,
   summariseChecks,
   type ReviewPageName,
 } from '../../../views/review-pages.js';
@@ -93,12 +94,17 @@ function PairReview({ id }: { id: string }) {
   const reviewer = studio.user;
   const pair = useMemo(() => loadPair(dataset, id), [id]);
   refuseAuthor(pair, reviewer);
-  const questions = questionsFor(pair.situation.treatment);
+  const questions = listPairQuestions(pair);
   const [draft, setDraft] = useState(() => readReviewDraft(dataset, pair, reviewer));
   const questionIds = questions.map((each) => each.id);
   const cursor = useQueueCursor(questionIds, Object.keys(draft.answers));
   const question = questions[cursor.index];
   const comparison = useTask('laying out the variants', (job) => comparePair(dataset, id, job), []);
+  const further = useTask(
+    'laying out the variants',
+    (job) => compareFurtherVariants(dataset, id, job),
+    [],
+  );
   const checked = useTask(
     'running the checks',
     (job) => checkPairs(dataset, { ...job, pairs: [id] }),
@@ -110,17 +116,30 @@ function PairReview({ id }: { id: string }) {
   // Each question opens its own page. The reviewer may turn to another until the next question.
   const [turned, setTurned] = useState<{ at: number; page: ReviewPageName }>();
   const page = turned?.at === cursor.index ? turned.page : findReviewPage(question?.id);
-  const pageNames = reviewPages.map(({ name }) => name);
+  const pageNames = listReviewPages(pair);
   function turnPage(by: number): void {
     const next = pageNames.at((pageNames.indexOf(page) + by) % pageNames.length) ?? page;
     setTurned({ at: cursor.index, page: next });
   }
   const scroll = useScroll(`${cursor.index} ${page}`);
 
+  function renderComparison(pageWidth: number): Line[] {
+    if (page !== 'Variants') {
+      return comparison.value
+        ? renderVariantComparison(comparison.value, pageWidth)
+        : comparison.status;
+    }
+    if (!further.value) return further.status;
+    // A variant's own question shows it alone.
+    const asked = further.value.filter(
+      ({ variant }) => toVariantQuestionId(variant.name) === question?.id,
+    );
+    const shown = asked.length ? asked : further.value;
+    return shown.flatMap((each) => [...renderFurtherComparison(each, pageWidth), '']);
+  }
+
   function renderMaterial(pageWidth: number): Line[] {
-    const difference = comparison.value
-      ? renderVariantComparison(comparison.value, pageWidth)
-      : comparison.status;
+    const difference = renderComparison(pageWidth);
     const failure = checked.hasFailed ? checked.status : [];
     // The advice's quotations would push the material out of view, so they stay on their own page.
     const isOwnPage = question && page === findReviewPage(question.id);

@@ -12,7 +12,7 @@ import { checkPairs, type PairReport } from '../../../checks/check-pairs.js';
 import { pairIds } from '../../../dataset/pair/selection.js';
 import type { PairSummary } from '../../../status/pairs.js';
 import { renderCheckSummary, renderPairChecks } from '../../../views/checks.js';
-import { describeRunsOfOldId, renderStanding } from '../../../views/pair.js';
+import { describeRunsOfOldId, listFurtherNames, renderStanding } from '../../../views/pair.js';
 import { styled, toPlainText } from '../../../views/spans.js';
 import { useIsWide } from '../../components/layout.js';
 import { useList } from '../../components/list.js';
@@ -54,6 +54,7 @@ export function PairListScreen({ marked = [], ...props }: PairListProps) {
             styled('cyan', marked.includes(pair.id) ? '● ' : ''),
             pair.id,
             styled('dim', pair.drafted_by ? ' (model-drafted)' : ''),
+            styled('dim', listFurtherNames(pair)),
           ],
         },
         { width: isWide ? 48 : 10, cell: (pair) => styled('dim', describe(pair)) },

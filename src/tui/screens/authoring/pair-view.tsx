@@ -1,10 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { agentView, comparePair } from '../../../authoring/inspect.js';
+import { agentView, compareFurtherVariants, comparePair } from '../../../authoring/inspect.js';
 import type { StepName } from '../../../authoring/steps.js';
 import type { Dataset } from '../../../dataset/dataset.js';
 import { eMinus, ePlus, variantLabel } from '../../../dataset/variants.js';
 import { assessPair, healthTitles, noHealth } from '../../../scoring/health/health.js';
 import { describePair } from '../../../status/pairs.js';
+import { renderFurtherComparison } from '../../../views/further.js';
 import { renderPairDetails } from '../../../views/pair.js';
 import { styled } from '../../../views/spans.js';
 import { renderAgentView, renderVariantComparison } from '../../../views/variants.js';
@@ -17,6 +18,7 @@ import { bind } from '../../keys.js';
 import type { Job } from '../../studio.js';
 import { Findings, useFindings } from '../results/findings.js';
 import { startPilot } from '../runs/pilot.js';
+import { askToVary } from './vary.js';
 
 interface TextTab {
   name: string;
@@ -28,7 +30,11 @@ const textTabs: TextTab[] = [
     name: 'Difference',
     async load(dataset, id, job) {
       const comparison = await comparePair(dataset, id, job);
-      return (width) => renderVariantComparison(comparison, width);
+      const further = await compareFurtherVariants(dataset, id, job);
+      return (width) => [
+        ...renderVariantComparison(comparison, width),
+        ...further.flatMap((each) => ['', ...renderFurtherComparison(each, width)]),
+      ];
     },
   },
   ...([ePlus, eMinus] as const).map((variant): TextTab => ({
@@ -90,6 +96,7 @@ export function PairView({ id, onEdit }: { id: string; onEdit: (step?: StepName)
     tabs.keys,
     bind('e', 'edit', 'edit it in the wizard', () => onEdit()),
     bind('c', 'check', 'check it', () => onEdit('checks')),
+    bind('v', 'vary', 'propose a further variant, or remove one', () => askToVary(studio, id)),
     bind('P', 'pilot', 'try it on a real player', () => startPilot(studio, [id])),
     tab ? scroll.keys : findings.keys,
   ];
