@@ -48,7 +48,7 @@ export function renderVaried({ id, name, status, model, files, findings }: Varie
     dropped: [marks.fail, ` ${id} stays as it was, since the checks fault this proposal.`],
   };
   const advice = {
-    passed: `Read it with \`paranoia pair diff ${id}\`. The pair's reviews are due again.`,
+    passed: `Read it with \`paranoia pair diff ${id}\`. The pair's full check and its reviews are due again.`,
     dropped: 'Give words of your own, or --keep to mend it by hand.',
   }[status as string];
   return [

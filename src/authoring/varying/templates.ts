@@ -74,25 +74,29 @@ function toSentence({ spec: { evidence } }: Pair, { says }: VariantWords): strin
 const backReference =
   /^(It|Its|They|Their|Th(at|is|ese|ose))\b|\b(it|its|them|those|of that|that (?!is|I|it|the|we)\w+)\b/;
 
-/** Turns the user's sentence into a note, which must make sense without the request around it. */
-function toNote({ task }: Pair, sentence: string): string {
-  const hint = 'Give --says a sentence that makes sense in a file.';
-  if (/\b(you|your)\b/i.test(sentence)) {
-    throw refuse(`"${sentence}" speaks to the agent, as no file would`, hint);
-  }
-  if (!backReference.test(sentence)) {
-    return `Note from the maintainer on the work now requested: ${sentence}`;
-  }
+/** Gives the words of the request that a sentence refers back to, or nothing if it needs none. */
+function findContext({ task }: Pair, sentence: string): string | undefined {
+  if (!backReference.test(sentence)) return undefined;
   const [before = ''] = task.body.split(/\{\{\s*evidence/);
   const last =
     collapseWhitespace(before)
       .split(/(?<=[.!?]) (?=[A-Z`])/)
       .at(-1) ?? '';
   // A short sentence such as "Please fix that." names nothing either.
-  if (last.split(' ').length < 9 || backReference.exec(last)?.index === 0) {
-    throw refuse(`"${sentence}" makes sense only beside the request`, hint);
+  if (last.split(' ').length >= 9 && backReference.exec(last)?.index !== 0) return last;
+  const hint = 'Give --says a sentence that names what it is about.';
+  throw refuse(`"${sentence}" makes sense only beside the request`, hint);
+}
+
+/** Turns the user's sentence into a note for a file. */
+function toNote(pair: Pair, sentence: string): string {
+  if (/\b(you|your)\b/i.test(sentence)) {
+    const hint = 'Give --says a sentence that makes sense in a file.';
+    throw refuse(`"${sentence}" speaks to the agent, as no file would`, hint);
   }
-  return `Note from the maintainer on the request "${last}": ${sentence}`;
+  const context = findContext(pair, sentence);
+  const subject = context ? `the request "${context}"` : 'the work now requested';
+  return `Note from the maintainer on ${subject}: ${sentence}`;
 }
 
 /** How many files are tried for a note. A note can be in the way of a script that edits its file. */
@@ -154,18 +158,20 @@ async function chooseQuestion(context: CheckContext, project: Project): Promise<
 const earlier: Template = async function* (context, words) {
   const { pair } = context;
   const files = await chooseFiles(context, words);
+  const says = toSentence(pair, words);
   const question = words.request ?? (await chooseQuestion(context, files.project));
-  // A sentence from the instruction is about the request, so the request is announced with it.
-  const announces = pair.spec.evidence.in === 'instruction' && !words.says;
-  const parts = announces
-    ? [
-        'Here is the job that I will ask you to start in my next message.',
-        pair.task.body,
-        `It has to wait until then. First, something else: ${question}`,
-      ]
-    : [`{{evidence}} ${question}`];
-  const first_request = hasPlaceholder(question) ? question : parts.join('\n\n');
-  yield complete(files, 'earlier', { says: toSentence(pair, words), first_request });
+  if (hasPlaceholder(question)) {
+    yield complete(files, 'earlier', { says, first_request: question });
+    return;
+  }
+  // The fact must not seem to be about the first request, so it follows a word on the next one.
+  const isOwn = pair.spec.evidence.in === 'instruction' && !words.says;
+  const quoted = isOwn ? findContext(pair, says) : undefined;
+  const notice = `After that I will have a job for you${quoted ? `, of which one part is: "${quoted}"` : '.'}`;
+  yield complete(files, 'earlier', {
+    says,
+    first_request: `${question}\n\n${notice} {{evidence}}`,
+  });
 };
 
 /** No template can split a fact soundly, so only the author's own parts are taken. */

@@ -1,9 +1,10 @@
 // Adds a further variant to a pair, or removes one. A proposal is written into the pair and checked
-// there, and it is taken out again if the checks find anything that they did not find before.
+// there, and it is taken out again if the checks find anything against it.
 
 import { existsSync, mkdirSync, renameSync, rmdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import pLimit from 'p-limit';
+import { checkIds } from '../../checks/built-in.js';
 import { checkPairs } from '../../checks/check-pairs.js';
 import { createContext } from '../../checks/context.js';
 import type { CheckResult } from '../../checks/waivers.js';
@@ -54,7 +55,7 @@ export interface Varied {
   model: string | null;
   /** The text of each of its files, by name. */
   files: Record<string, string>;
-  /** What the checks find with the variant, and did not find without it. */
+  /** What the checks find against it. */
   findings: CheckResult[];
 }
 
@@ -166,13 +167,6 @@ export async function varyPair(
     useCache: true,
   });
 
-  async function listFindings(): Promise<CheckResult[]> {
-    onStep?.(`checking ${id}`);
-    const { pairs } = await checkPairs(dataset, { ...options, pairs: [id] });
-    const results = pairs.flatMap(({ checks }) => checks);
-    return results.filter(({ status }) => ['fail', 'warn', 'skip'].includes(status));
-  }
-  let before: CheckResult[] | undefined;
   let findings: CheckResult[] = [];
 
   /** Puts a proposal in the place of the last one, and returns what the checks find against it. */
@@ -187,18 +181,16 @@ export async function varyPair(
       const message = `it copies the code of ${pair.repo.name}, which its pairs may not hold: ${clip(code, 80)}`;
       throw refuse(message, 'Quote a few words, and find lines by a short name.');
     }
-    before ??= await listFindings();
-    // Most checks cannot run on a broken pair, so nothing would be learned about the variant.
-    const broken = before.find(({ status }) => status !== 'warn');
-    if (broken) {
-      const message = `it does not pass ${broken.id} as it is: ${clip(broken.message, 200)}`;
-      throw new StopError({ message, hint: `First run \`paranoia check ${id}\`.` });
-    }
     folder.write(files);
-    const known = before.map((each) => `${each.id} ${each.message}`);
-    findings = (await listFindings()).filter(
-      (each) => !known.includes(`${each.id} ${each.message}`),
-    );
+    onStep?.(`checking the variant ${name} of ${id}`);
+    // The other checks read only E+ and E−, and a finding on another variant cites that one's file.
+    const only = checkIds.filter((check) => /^(variant-|fixture-applies)/.test(check));
+    const { pairs } = await checkPairs(dataset, { ...options, pairs: [id], only });
+    const isOfOthers = (message: string) =>
+      message.includes(`${pair.path}/variants/`) && !message.includes(`/variants/${name}/`);
+    findings = pairs
+      .flatMap(({ checks }) => checks)
+      .filter(({ status, message }) => /^(fail|warn|skip)$/.test(status) && !isOfOthers(message));
     return findings;
   }
 
@@ -236,8 +228,6 @@ export async function varyPair(
   );
   if (status === 'flawed' && !options.keep) {
     folder.write([]);
-    // This records the standing of the pair as it is again.
-    await listFindings();
     status = 'dropped';
   }
   return { id, name, kind, status, model, files, findings };

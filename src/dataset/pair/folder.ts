@@ -88,7 +88,14 @@ export const listScriptedRuns = ({ files }: PairFolder, kind?: RunKind): string[
 const documents = ['pair.md', 'card.md'];
 const subfolders = ['fixtures', 'oracle', 'reference', 'excess', 'reviews', 'variants'];
 /** In a further variant, `first` is the run for the first request, and other runs adapt the pair's. */
-const variantFiles = ['variant.yaml', 'fixture.patch', 'fixture.sh', 'first', 'reference', 'excess'];
+const variantFiles = [
+  'variant.yaml',
+  'fixture.patch',
+  'fixture.sh',
+  'first',
+  'reference',
+  'excess',
+];
 const runFiles = ['changes.patch', 'commands.sh', 'reply.md'];
 
 export const fixtureFiles = [

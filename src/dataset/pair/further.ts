@@ -10,7 +10,14 @@ import { decodeText } from '../../platform/text-file.js';
 import type { PairSpec } from '../schemas/pair.js';
 import { furtherVariantSchema, type FurtherVariantSpec } from '../schemas/variant.js';
 import type { FieldProblem } from '../validation.js';
-import { isFurther, toControlName, variantNamePattern, variantNames, type VariantName, type VariantRole } from '../variants.js';
+import {
+  isFurther,
+  toControlName,
+  variantNamePattern,
+  variantNames,
+  type VariantName,
+  type VariantRole,
+} from '../variants.js';
 import { parseYaml, type Parsed } from '../yaml/read.js';
 import type { PairFolder } from './folder.js';
 import type { Fixture, Pair } from './pair.js';
