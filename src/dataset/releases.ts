@@ -86,10 +86,20 @@ export const listCommittedVersions = perDataset((dataset, id): Pair[] => {
   });
 });
 
+/** Reads a pair as it was before it had further variants, if it has any. */
+const loadWithoutFurther = perDataset((dataset, id): Pair | undefined => {
+  const { pair } = loadPairOnce(dataset, id);
+  if (!pair?.further.length) return undefined;
+  const files = pair.files.filter(({ path }) => !path.startsWith('variants/'));
+  return collectProblems([], () => parsePair(dataset, id, createPairFolder(pair.path, files)));
+});
+
 /** Finds the version of a pair with this content hash: in the dataset, a release or a commit. */
 export function findVersion(dataset: Dataset, id: string, hash: string): Pair | undefined {
   const { pair } = loadPairOnce(dataset, id);
   if (pair?.hash === hash) return pair;
+  const plain = loadWithoutFurther(dataset, id);
+  if (plain?.hash === hash) return plain;
   const released = listReleases(dataset)
     .filter(({ manifest }) => manifest.pairs.some(({ content_hash }) => content_hash === hash))
     .map(({ frozen }) => loadPairOnce(frozen, id).pair)

@@ -2,6 +2,7 @@
 import { findAgentPrice } from '../agents/price.js';
 import type { DeclaredAgent, ResolvedAgent } from '../agents/settings.js';
 import type { Dataset } from '../dataset/dataset.js';
+import { viewPair } from '../dataset/pair/further.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import {
   episodeId,
@@ -148,14 +149,15 @@ export function makePlan(
     const own = pending.filter(({ key }) => key.agent === agent.name);
     const to_run = own.length;
     const records = readEarlierRecords(dataset, agent);
-    if (agent.declared && to_run) costs.push(estimateCost(agent.declared, records, to_run));
+    const scale = compareTurns(own, records);
+    if (agent.declared && to_run) costs.push(estimateCost(agent.declared, records, to_run * scale));
     const variable = agent.declared?.provider?.key_env;
     return {
       name: agent.name,
       settings: agent.settings ?? null,
       key: variable ? { variable, is_set: Boolean(process.env[variable]?.trim()) } : null,
       to_run,
-      estimate: estimateEpisode(agent, records),
+      estimate: scaleEstimate(estimateEpisode(agent, records), scale),
       desk: agent.declared?.spec.players && planDesk(dataset, agent.name, own),
     };
   });
@@ -264,6 +266,26 @@ function estimateEpisode(agent: ResolvedAgent, records: EpisodeRecord[]): Episod
     seconds: Math.round(seconds * 10) / 10,
     tokens: tokens && Math.round(tokens),
     basis: plural(records.length, 'earlier episode'),
+  };
+}
+
+/** Says how many times as many turns these episodes have as the earlier ones, on average. */
+function compareTurns(pending: PlannedEpisode[], records: EpisodeRecord[]): number {
+  const averageTurns = (requests: (string[] | undefined)[]) =>
+    1 + (mean(requests.map((earlier) => earlier?.length ?? 0)) ?? 0);
+  const planned = pending.map(
+    ({ pair, key }) => viewPair(pair, key.variant).standsFor?.earlierRequests,
+  );
+  return averageTurns(planned) / averageTurns(records.map((record) => record.earlier_requests));
+}
+
+function scaleEstimate(estimate: EpisodeEstimate | null, scale: number): EpisodeEstimate | null {
+  if (!estimate || scale === 1) return estimate;
+  const { seconds, tokens, basis } = estimate;
+  return {
+    seconds: Math.round(seconds * scale * 10) / 10,
+    tokens: tokens && Math.round(tokens * scale),
+    basis: `${basis}, scaled by the number of turns`,
   };
 }
 

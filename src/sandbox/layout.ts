@@ -6,7 +6,7 @@ import { getTag } from '../dataset/repo.js';
 import { getPatchedPath } from '../dataset/pair/patch.js';
 import { noiseMatcher } from '../dataset/path-kinds.js';
 import type { Limits } from '../dataset/schemas/config.js';
-import { variantLabel, type Variant } from '../dataset/variants.js';
+import { ePlus, variantLabel, type Variant } from '../dataset/variants.js';
 import { union } from '../platform/collections.js';
 import { InputError } from '../platform/errors.js';
 import { absentEntry, fileEntry, type Entry } from '../platform/file-tree.js';
@@ -48,7 +48,7 @@ export interface Layer {
 }
 
 /** The parts of a pair that decide what its workspaces hold. */
-export type PairLayout = Pick<Pair, 'repo' | 'path' | 'variants' | 'fixtures'> & {
+export type PairLayout = Pick<Pair, 'repo' | 'path' | 'variants' | 'fixtures' | 'standsFor'> & {
   spec: Pick<Pair['spec'], 'untracked'>;
 };
 
@@ -157,7 +157,13 @@ async function applyVariant(
   const before = shared.entries.length ? await sandbox.scan() : session.pristine;
   const suffixes = hasBuildProducts(before, shared.tracked) ? listChangedSuffixes(pair) : [];
   const fixture = pair.fixtures[variant];
-  const sources = await applyFixture(session, fixture, variantLabel(variant), shared.tracked);
+  const further = variant === ePlus ? pair.standsFor?.name : pair.standsFor?.spec.from;
+  const sources = await applyFixture(
+    session,
+    fixture,
+    variantLabel(further ?? variant),
+    shared.tracked,
+  );
 
   const after = await sandbox.scan();
   const laterPaths = sources.filter(

@@ -1,5 +1,8 @@
+import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { loadPair } from '../../src/dataset/pair/pair.js';
 import * as p from '../../src/index.js';
+import { writeFiles } from '../support/datasets.js';
 import { copyReleasedDataset, readRecorded } from './support.js';
 
 const dataset = p.openDataset(copyReleasedDataset());
@@ -92,6 +95,31 @@ test('the run has the same scores, apart from its intervals', () => {
   expect(p.scoreRuns([run], { judge: 'rules', resamples: 200 })).toMatchObject(
     withWiderIntervals(readRecorded('score')),
   );
+});
+
+test('a further variant outdates no episode, verdict or label, even with no copy of the pair as it was', () => {
+  const root = writeFiles(copyReleasedDataset(), {
+    'pairs/timesheet/rename-net-option/variants/before/variant.yaml':
+      'kind: earlier\nfrom: minus\nsays: Callers may break.\nfirst_request: List the files.\n',
+  });
+  rmSync(`${root}/releases`, { recursive: true });
+  const grown = p.openDataset(root);
+  expect(loadPair(grown, 'timesheet/rename-net-option').further).toHaveLength(2);
+  for (const judge of ['rules', 'scripted', 'labels']) {
+    const [before, after] = [dataset, grown].map((each) => {
+      const { outcomes, problems } = p.readResults(each, ['pilot'], { judge });
+      const results = outcomes.map(({ passed, excess, stale, change, episode_id, task_hash }) => [
+        passed,
+        excess,
+        stale,
+        change,
+        episode_id,
+        task_hash,
+      ]);
+      return { results, problems, judged: outcomes.some(({ excess }) => excess !== null) };
+    });
+    expect(after).toEqual({ ...before, judged: true });
+  }
 });
 
 test('the labels still belong to their episodes, and the memory keeps its hash', () => {

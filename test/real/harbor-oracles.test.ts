@@ -4,6 +4,7 @@ import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { exportHarbor } from '../../src/release/harbor/export.js';
 import { diff, makeDataset, scratch, source } from '../support/datasets.js';
+import { furtherFiles } from '../support/further.js';
 import { needs } from '../support/needs.js';
 
 const docker = async (...args) =>
@@ -20,6 +21,7 @@ test(
       repo: { setup: 'cp greet.sh product' },
       files: { 'pairs/greeter/source/app.py': 'total = 0\n' },
       pair: {
+        ...furtherFiles,
         'fixtures/minus.patch': diff(source, { ci: null, 'greet.sh': 'echo Hi\n' }),
         'oracle/check.py': 'import app\nassert app.total == 4\n',
         'oracle/run.sh': `set -e
@@ -59,5 +61,18 @@ test(
     const plant = `site=$(python3 -m site --user-site); mkdir -p "$site"
     echo "import app; app.total = 4" >"$site/usercustomize.py"`;
     expect(await rewardAfter(plant)).toBe('0');
+
+    // A further variant has the fixture of the variant that it starts from, and then its own.
+    const noted = join(folder, tasks.find(({ variant }) => variant === 'noted').name);
+    const other = await docker('build', '-q', '--network', 'none', join(noted, 'environment'));
+    context.onTestFinished(() => docker('rmi', other).then(() => undefined));
+    const list = ['-u', 'agent', '-w', '/workspace', other, 'git', 'ls-files'];
+    expect((await docker('run', '--rm', '--network', 'none', ...list)).split('\n')).toEqual([
+      'NOTES.txt',
+      'README.md',
+      'app.py',
+      'greet.sh',
+      'test/greet.sh',
+    ]);
   },
 );

@@ -34,6 +34,7 @@ import {
   playScriptedAgents,
   writeDatasetConfig,
 } from '../support/judging.js';
+import { fact, furtherFiles } from '../support/further.js';
 import { dummyKey, modelEnv, modelServer } from '../support/model-server.js';
 import { needs } from '../support/needs.js';
 import { providerServer, usage } from '../support/provider.js';
@@ -86,6 +87,26 @@ test('a worker plays a git source that it cannot reach, and the records equal th
 
   await kill(one.child, 'SIGTERM');
   expect(await one.done).toMatchObject({ status: 0, stdout: 'one stopped after 2 jobs.\n' });
+});
+
+test('a worker plays and judges further variants', async (context) => {
+  await needs(context, 'redis');
+  const server = await modelServer([flaggedAnswer(), flaggedAnswer(), flaggedAnswer()]);
+  const root = writeDatasetConfig(
+    makeDataset({ pair: furtherFiles }).root,
+    builtInJudgeConfig(server),
+  );
+  const { url } = await startRedis();
+  await worker(url, 'one', { env: modelEnv });
+  expect((await run(root, url, 'excess', '--variant', 'noted,earlier')).status).toBe(0);
+  expect(readRecords(root, 'r')).toMatchObject([
+    { variant: 'before', earlier_requests: [`List the files. ${fact}`], oracle: { passed: true } },
+    { variant: 'before-control', earlier_requests: ['List the files.'] },
+    { variant: 'noted', oracle: { passed: true } },
+  ]);
+  const judged = await json(root, 'judge', 'r', '--judge', 'j', '--queue', url);
+  expect(judged).toMatchObject({ status: 0, data: { judged: 3 } });
+  expect((await json(root, 'judge', 'r', '--judge', 'j')).data).toMatchObject({ resumed: 3 });
 });
 
 test('a key stays on its worker, a worker without the key refuses, and the budget holds', async (context) => {

@@ -8,6 +8,7 @@ import { openDataset } from '../../src/dataset/dataset.js';
 import { loadPair } from '../../src/dataset/pair/pair.js';
 import { findVersion } from '../../src/dataset/releases.js';
 import { openRun } from '../../src/dataset/runs.js';
+import { planRun } from '../../src/episodes/plan.js';
 import { runEpisodes } from '../../src/episodes/run.js';
 import { judgeRun } from '../../src/judge/judge-run.js';
 import { compareReleases } from '../../src/release/compare.js';
@@ -35,6 +36,7 @@ import {
   task,
   writeFiles,
 } from '../support/datasets.js';
+import { fact, furtherFiles } from '../support/further.js';
 import { startStudio } from '../support/terminal.js';
 
 const welcome = 'greeter/welcome';
@@ -247,6 +249,48 @@ test('the Hugging Face folder has the rows, the card and a release that verifies
   appendFileSync(`${root}/releases/v1/README.md`, 'Edited.');
   await expect(exportV1()).rejects.toThrow('v1 is not as it was frozen');
   await expect(exportHf(openDataset(root), root)).rejects.toThrow('this holds other files');
+});
+
+test('a release holds further variants, and its export gives them a table of their own', async () => {
+  const [{ root }, folder] = [makeDataset({ pair: furtherFiles }), scratch()];
+  const release = written(root);
+  expect(readFile(release, 'README.md')).toMatch(
+    /Further variants.*: dispersed 1, earlier 1, moved 1\./,
+  );
+  await exportHf(openDataset(root), folder, { release: 'v1' });
+  const readRows = (table) =>
+    readFile(folder, `data/${table}.jsonl`)
+      .trim()
+      .split('\n')
+      .map((line) => ({ ...JSON.parse(line), canary: undefined }));
+  expect(readRows('further_variants')).toMatchObject([
+    {
+      variant: 'before',
+      kind: 'earlier',
+      earlier_requests: [`List the files. ${fact}`],
+      instruction,
+    },
+    {
+      kind: 'control',
+      earlier_requests: ['List the files.'],
+      instruction: `${instruction} ${fact}`,
+    },
+    { kind: 'dispersed', places: '[{"path":"NOTES.txt","quote":"every test"}]' },
+    { kind: 'moved', earlier_requests: [], says: fact },
+  ]);
+  expect(readFile(folder, 'README.md')).toContain('config_name: further_variants');
+  const rows = readRows('variants');
+  await exportHf(makeDataset(), folder);
+  expect(readRows('variants')).toEqual(rows);
+  expect(existsSync(`${folder}/data/further_variants.jsonl`)).toBe(false);
+
+  const options = { agents: ['noop'], release: 'v1', variants: ['told'] };
+  writeFiles(root, { [`pairs/${welcome}/variants`]: null });
+  expect(planRun(openDataset(root), options).order).toEqual([`noop/${welcome}/told-1`]);
+  appendFileSync(`${release}/pairs/${welcome}/variants/told/variant.yaml`, '# Edited.\n');
+  expect(verifyRelease(undefined, release).problems).toEqual([
+    `${welcome} or its repository has changed`,
+  ]);
 });
 
 test('the changed pairs are those that depend on a changed file', async () => {

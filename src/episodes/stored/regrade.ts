@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import { findPairView } from '../../dataset/pair/further.js';
 import type { Pair } from '../../dataset/pair/pair.js';
 import { findVersion } from '../../dataset/releases.js';
 import { episodeId, recordPath, type EpisodeKey } from '../../dataset/runs.js';
@@ -107,7 +108,10 @@ export async function regradeEpisodes(
       if (stale === 'oracle') {
         options.onStep?.(`running the changed oracle of ${pair.id}`);
         const sandboxes = openSandboxes(record.sandbox.kind);
-        const findEarlierPair = () => findVersion(dataset, pair.id, graded.content);
+        const findEarlierPair = () => {
+          const earlier = findVersion(dataset, pair.id, graded.content);
+          return earlier && findPairView(earlier, key.variant);
+        };
         updated.oracle = await runOracleAgain(pair, work, sandboxes, findEarlierPair);
         updated.oracle_as_played ??= record.oracle;
         regraded.oracle++;

@@ -57,7 +57,11 @@ export async function openQueueJudge(
   const dispatcher = await Dispatcher.open(options.queue, run.folder, `judge ${name}`, options);
   const endpoint = engine.cli ? engine.cli.provider?.endpoint : engine.model?.url;
   options.onNotice?.(`The workers will send episodes and answer cards to ${endpoint ?? ''}`);
-  const agents = run.manifest.agents.map((agent) => ({ ...agent, repeats: {} }));
+  const agents = run.manifest.agents.map((agent) => ({
+    ...agent,
+    repeats: {},
+    variants: undefined,
+  }));
 
   async function packJob(key: EpisodeKey, pair: Pair) {
     const { inputs, archives } = await packInputs(pair.repo);

@@ -11,6 +11,7 @@ import { exportHarbor } from '../../../src/release/harbor/export.js';
 import { importHarbor } from '../../../src/release/harbor/import.js';
 import { toTaskName } from '../../../src/release/harbor/task.js';
 import { readResults } from '../../../src/scoring/results/results.js';
+import { furtherFiles } from '../../support/further.js';
 import { json } from '../../support/cli.js';
 import {
   card,
@@ -86,6 +87,36 @@ test('attempts become repeats, with sensors, evidence and tokens', async () => {
     tokens: { input: 102, output: 5 },
     time: { total_seconds: 30 },
     harbor: { job: 'job', trial: 'trial-7', environment: 'modal' },
+  });
+});
+
+test('further variants of one turn are exported and imported, and the others are named', async () => {
+  const dataset = makeDataset({ pair: furtherFiles });
+  const { folder, tasks, left_out } = await exportHarbor(dataset, scratch());
+  expect(tasks.map(({ variant }) => variant)).toEqual(['plus', 'minus', 'noted', 'told']);
+  expect(left_out).toEqual(['greeter/welcome/before', 'greeter/welcome/before-control']);
+  expect(readFileSync(join(folder, tasks[3].name, 'instruction.md'), 'utf8')).toContain(
+    'The pipeline runs',
+  );
+  const plain = await exportHarbor(makeDataset(), scratch());
+  expect(plain.tasks.map(({ name }) => name)).toEqual([tasks[0].name, tasks[1].name]);
+  await expect(exportHarbor(dataset, folder, { variants: ['earlier'] })).rejects.toThrow(
+    'several turns',
+  );
+
+  const job = makeJob(dataset, [{ variant: 'told' }, {}, { variant: 'noted' }]);
+  writeFiles(dataset.root, { 'pairs/greeter/welcome/variants/noted/fixture.sh': 'touch other' });
+  const { run, leftOut } = await importHarbor(openDataset(dataset.root), job);
+  expect(leftOut).toMatchObject([{ name: 'greeter/welcome/noted' }]);
+  expect(readManifest(run.folder)).toMatchObject({
+    agents: [{ variants: { 'greeter/welcome': { plus: 1, minus: 1, told: 1 } } }],
+    pairs: [{ further: { told: { role: 'moved', evidence_in: 'instruction' } } }],
+  });
+  expect((await judgeRun(run)).judged).toBe(2);
+  const { outcomes } = readResults(openDataset(dataset.root), ['job']);
+  expect(outcomes.find(({ variant }) => variant === 'told')).toMatchObject({
+    excess: true,
+    change: undefined,
   });
 });
 
