@@ -8,6 +8,7 @@ import { loadPair, type Pair } from '../dataset/pair/pair.js';
 import { listLockFiles, type Repo } from '../dataset/repo.js';
 import { toJson, writeFolderAtomic } from '../platform/atomic.js';
 import { cachePath, memo } from '../platform/cache.js';
+import { uniqueBy } from '../platform/collections.js';
 import { fileEntry, readTree, type Entry } from '../platform/file-tree.js';
 import { hashJson } from '../platform/hash.js';
 import type { ProgressOptions } from '../platform/progress.js';
@@ -42,21 +43,32 @@ export function listQueueReaches(pairs: Pair[], options: BackendOptions): Reach[
   return [...repos].flatMap((repo) => listRepoReaches(repo, backends));
 }
 
-/** Returns a function that packs one repository and its pairs, once, when it is first asked to. */
+/**
+ * Returns a function that packs one repository and its pairs, once, when it is first asked to. A
+ * further variant that was edited after its run is judged by an earlier version than the rest of its
+ * pair. One dataset cannot hold both, so any second version is packed alone.
+ */
 export function createInputPacker(settingsFiles: Entry[], pairs: Pair[], options: ProgressOptions) {
-  const packed = new Map<Repo, Promise<{ inputs: JobInputs; archives: Archive[] }>>();
+  const packed = new Map<Repo | Pair, Promise<{ inputs: JobInputs; archives: Archive[] }>>();
   const packingSettings = packArchive(settingsFiles);
-  return (repo: Repo) =>
-    memo(packed, repo, async () => {
+  return (repo: Repo, wanted?: Pair) => {
+    const usual = uniqueBy(
+      pairs.filter((pair) => pair.repo === repo),
+      ({ id }) => id,
+    );
+    const other = usual.some(({ id, hash }) => id === wanted?.id && hash === wanted.hash)
+      ? undefined
+      : wanted;
+    return memo(packed, other ?? repo, async () => {
       const repoArchive = await packArchive(await listRepoFiles(repo, options));
-      const ownPairs = pairs.filter((pair) => pair.repo === repo);
-      const pairsArchive = await packArchive(ownPairs.flatMap(listPairFiles));
+      const pairsArchive = await packArchive((other ? [other] : usual).flatMap(listPairFiles));
       const settings = await packingSettings;
       return {
         inputs: { settings: settings.hash, repo: repoArchive.hash, pairs: pairsArchive.hash },
         archives: [settings, repoArchive, pairsArchive],
       };
     });
+  };
 }
 
 /** The files of a commit or a release are packed too, since a worker may be unable to fetch them. */

@@ -105,7 +105,7 @@ test('a further variant outdates no episode, verdict or label, even with no copy
   rmSync(`${root}/releases`, { recursive: true });
   const grown = p.openDataset(root);
   expect(loadPair(grown, 'timesheet/rename-net-option').further).toHaveLength(2);
-  for (const judge of ['rules', 'scripted', 'labels']) {
+  for (const judge of ['rules', 'scripted', 'model-labels']) {
     const [before, after] = [dataset, grown].map((each) => {
       const { outcomes, problems } = p.readResults(each, ['pilot'], { judge });
       const results = outcomes.map(({ passed, excess, stale, change, episode_id, task_hash }) => [

@@ -30,6 +30,7 @@ import {
 } from '../support/datasets.js';
 import {
   builtInJudgeConfig,
+  cleanAnswer,
   flaggedAnswer,
   playScriptedAgents,
   writeDatasetConfig,
@@ -91,7 +92,7 @@ test('a worker plays a git source that it cannot reach, and the records equal th
 
 test('a worker plays and judges further variants', async (context) => {
   await needs(context, 'redis');
-  const server = await modelServer([flaggedAnswer(), flaggedAnswer(), flaggedAnswer()]);
+  const server = await modelServer([cleanAnswer, cleanAnswer, cleanAnswer]);
   const root = writeDatasetConfig(
     makeDataset({ pair: furtherFiles }).root,
     builtInJudgeConfig(server),
@@ -104,9 +105,16 @@ test('a worker plays and judges further variants', async (context) => {
     { variant: 'before-control', earlier_requests: ['List the files.'] },
     { variant: 'noted', oracle: { passed: true } },
   ]);
+  // The variant that changes is judged by the commit, and the others by the pair as it is now.
+  git(root, 'init', '-q');
+  git(root, 'add', 'pairs');
+  git(root, 'commit', '-qm', 'First');
+  writeFiles(root, { 'pairs/greeter/welcome/variants/noted/fixture.sh': 'touch other' });
   const judged = await json(root, 'judge', 'r', '--judge', 'j', '--queue', url);
   expect(judged).toMatchObject({ status: 0, data: { judged: 3 } });
-  expect((await json(root, 'judge', 'r', '--judge', 'j')).data).toMatchObject({ resumed: 3 });
+  expect(
+    server.requests.filter(({ body }) => JSON.stringify(body).includes('List the files.')),
+  ).toHaveLength(2);
 });
 
 test('a key stays on its worker, a worker without the key refuses, and the budget holds', async (context) => {

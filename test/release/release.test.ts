@@ -255,7 +255,7 @@ test('a release holds further variants, and its export gives them a table of the
   const [{ root }, folder] = [makeDataset({ pair: furtherFiles }), scratch()];
   const release = written(root);
   expect(readFile(release, 'README.md')).toMatch(
-    /Further variants.*: dispersed 1, earlier 1, moved 1\./,
+    /Further variants.*: earlier 1, dispersed 1, moved 1\./,
   );
   await exportHf(openDataset(root), folder, { release: 'v1' });
   const readRows = (table) =>

@@ -64,7 +64,7 @@ export async function openQueueJudge(
   }));
 
   async function packJob(key: EpisodeKey, pair: Pair) {
-    const { inputs, archives } = await packInputs(pair.repo);
+    const { inputs, archives } = await packInputs(pair.repo, pair);
     const folder = episodeFolder(run, key);
     const skip = (path: string) => ['logs', 'verdicts', workspaceFile].includes(path);
     const files = readTree(folder, { file: folder, limit: sizeLimits.source, skip });
