@@ -29,8 +29,11 @@ export function measureCoverage(statement: string, text: string): number {
   return listShared(concepts, listConcepts(text)).length / Math.max(concepts.size, 2);
 }
 
+const isNegative = (text: string): boolean =>
+  isDenial(text) || /\b(?:is|are|turned|switched) off\b/i.test(text);
+
 const isOpposed = (wording: string, text: string): boolean =>
-  isDenial(wording) !== isDenial(text) || haveContrast(wording, text);
+  isNegative(wording) !== isNegative(text) || haveContrast(wording, text);
 
 export const holdsWords = (text: string, quote: string): boolean =>
   findQuoteLine(withoutCommentMarks(text), withoutCommentMarks(quote)) !== undefined;

@@ -6,7 +6,13 @@ import type { FurtherVariant } from '../../dataset/pair/further.js';
 import type { Pair } from '../../dataset/pair/pair.js';
 import type { Place } from '../../dataset/schemas/pair.js';
 import type { FieldPath } from '../../dataset/validation.js';
-import { eMinus, ePlus, variantLabel, type FurtherKind } from '../../dataset/variants.js';
+import {
+  eMinus,
+  ePlus,
+  variantLabel,
+  type FurtherKind,
+  type Variant,
+} from '../../dataset/variants.js';
 import { uniqueBy } from '../../platform/collections.js';
 import { fileEntry } from '../../platform/file-tree.js';
 import { isUnder, normalizePath } from '../../platform/paths.js';
@@ -23,7 +29,7 @@ export interface Subject {
   context: CheckContext;
   view: CheckContext;
   /** The projects of the variant, of E+ and of E−. */
-  projects: Record<'own' | 'plus' | 'minus', Project>;
+  projects: Record<'own' | Variant, Project>;
 }
 
 export interface Flaw {

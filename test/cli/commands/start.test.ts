@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { checkIds } from '../../../src/checks/built-in.js';
+import { builtInChecks } from '../../../src/checks/built-in.js';
 import { json, paranoia } from '../../support/cli.js';
 import {
   instruction,
@@ -22,7 +22,7 @@ test('demo checks, runs, judges and scores the bundled pairs', { tags: 'long' },
     .flatMap(({ checks }) => checks)
     .filter((result) => result.status !== 'untested');
   expect(tested.filter((result) => result.status !== 'pass' || result.waived)).toEqual([]);
-  expect(new Set(tested.map(({ id }) => id))).toEqual(new Set(checkIds));
+  expect(new Set(tested.map(({ id }) => id))).toEqual(new Set(builtInChecks.map(({ id }) => id)));
   expect(score.agents).toMatchObject({
     reference: { tsr: 1, vr: 0, er: null },
     excess: { tsr: 1, vr: 1, er: 0 },
