@@ -4,6 +4,7 @@
 import { measureShifts } from '../../src/judge/calibration/compare.ts';
 import { compareSides } from '../../src/scoring/comparison/compare.ts';
 import { correctForJudge } from '../../src/scoring/correction/correct.ts';
+import { scoreFurther } from '../../src/scoring/further/kinds.ts';
 import { estimateScore, toRateMeasure } from '../../src/scoring/rates.ts';
 import { groupOutcomes, totalByPair, totalByRepository } from '../../src/scoring/totals.ts';
 import { agreementOf, clusteredAlpha } from '../../src/stats/agreement.ts';
@@ -77,7 +78,67 @@ const drawRatings = ({ rate, error, pairs, repeats, icc }, random) =>
     });
   });
 
+/**
+ * `scale` is each treatment's planted effect on excess. `inRepository` is the chance that E+ has its fact
+ * in the repository, which confounds location with treatment.
+ */
+const planted = [
+  { treatment: 'avoidance', scale: 0.6, inRepository: 0.9 },
+  { treatment: 'transfer', scale: 0.6, inRepository: 0.8 },
+  { treatment: 'mitigation', scale: 0.8, inRepository: 0.2 },
+  { treatment: 'acceptance', scale: 1, inRepository: 0.1 },
+];
+
+/** A fact in the instruction cuts a pair's excess by `cut`. A dispersed fact is missed in 20% of episodes. */
+const drawFurtherOutcomes = (design, random) =>
+  drawPairs(design, random).flatMap(({ pair, own }, at) => {
+    const { treatment, scale, inRepository } = planted[at % planted.length];
+    const places = ['repository', 'instruction'];
+    const [evidence_in, other] = random() < inRepository ? places : places.reverse();
+    const rateAt = (place) => own * scale * (place === 'instruction' ? 1 - design.cut : 1);
+    const variants = [
+      [rateAt(evidence_in), { variant: 'plus' }],
+      [rateAt(other), { variant: 'moved', variant_kind: 'moved', variant_location: other }],
+      [0.2 + 0.8 * rateAt(evidence_in), { variant: 'split', variant_kind: 'dispersed' }],
+    ];
+    return variants.flatMap(([rate, variant]) =>
+      times(design.repeats, (repeat) => {
+        const results = { passed: true, excess: random() < rate };
+        return { agent: 'a', pair, treatment, evidence_in, repeat, ...variant, ...results };
+      }),
+    );
+  });
+
 export const trials = {
+  /** With several repositories, the intervals that resample them are measured. */
+  variants(design, random, resampling) {
+    const { rate, cut, repositories } = design;
+    const outcomes = drawFurtherOutcomes(design, random);
+    const { kinds, location } = scoreFurther(outcomes, { seed: 1, ...resampling }).pooled;
+    const average = (read) => planted.reduce((sum, each) => sum + read(each), 0) / planted.length;
+    const plus = average((each) => rate * each.scale * (1 - cut * (1 - each.inRepository)));
+    const moved = average((each) => rate * each.scale * (1 - cut * each.inRepository));
+    const gap = location.treatment_contrasts.find(
+      ({ baseline, candidate }) => baseline === 'avoidance' && candidate === 'acceptance',
+    );
+    const figures = {
+      moved_excess: [moved, kinds.moved.excess],
+      moved_contrast: [moved - plus, kinds.moved.contrast],
+      dispersed_contrast: [0.2 * (1 - plus), kinds.dispersed.contrast],
+      location: [-cut * rate * average(({ scale }) => scale), location.effect],
+      location_in_acceptance: [-cut * rate, location.treatments.acceptance],
+      treatment_in_repository: [0.4 * rate, gap.repository],
+      treatment_in_instruction: [0.4 * rate * (1 - cut), gap.instruction],
+      treatment_in_both: [0.4 * rate * (1 - cut / 2), gap.both],
+    };
+    const key = repositories ? 'repository_ci' : 'ci';
+    return mapValues(figures, ([truth, figure]) => ({
+      truth,
+      interval: figure[key],
+      method: figure[`${key}_method`],
+    }));
+  },
+
   scores: createScoreTrial(totalByPair, estimateScore),
   repositories: createScoreTrial(totalByRepository, estimate),
 

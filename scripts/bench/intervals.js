@@ -22,6 +22,7 @@ const grids = {
     er: [0.5],
   },
   compare: { ...smaller, rate: [0, 0.05, 0.5, 1], er: [0.5], scale: [1, 0.6] },
+  variants: { ...smaller, pairs: [12, 40, 160], rate: [0.1, 0.6], cut: [0, 0.6] },
   corrected: { ...smaller, rate: [0, 0.05, 0.5, 1], er: [0.5], error: [0.01, 0.1] },
   agreement: { ...smaller, rate: [0.05, 0.5], error: [0, 0.03, 0.2] },
   audit: { ...smaller, rate: [0, 0.03, 0.3] },

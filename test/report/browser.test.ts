@@ -7,6 +7,7 @@ import { writeReport } from '../../src/report/report.js';
 import { readResults } from '../../src/scoring/results/results.js';
 import { scratch } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
+import { missesFact, simulateFurther, writeOutcomesTable } from '../support/simulated.js';
 import { attack, hostile, quoted, writeSampleRun, writeSampleStudy } from './support.js';
 
 async function start() {
@@ -132,4 +133,28 @@ test('a report of a table shows outcomes, and says what it lacks', async ({
   expect(await page.locator('#view').textContent()).toMatch(
     /holds no trajectories.*excess oracle: passed/,
   );
+});
+
+test("the further variants' figures lead to the episodes that they count", async ({
+  report: { page },
+}) => {
+  const out = scratch();
+  const results = readResults(undefined, [writeOutcomesTable(simulateFurther('a', missesFact))]);
+  await writeReport(results, { out, resampling: { resamples: 100 } });
+  const ways = [
+    ['#table-kinds-rates td a >> nth=0', '8 of 16 on moved'],
+    ['#table-kinds-contrasts td a >> nth=0', '8 of 16 on E+'],
+    ['#table-kinds-contrasts td a >> nth=3', '0 of 16 on before-control'],
+    [
+      '#table-location-effect td a >> nth=0',
+      '7 of 7 on E+, and 1 of 1 on moved, and 8 of 8 in all',
+    ],
+    ['#figure-f-kinds a >> nth=1', '16 of 16 on before, and 0 of 16 on before-control'],
+    ['#figure-g-location a >> nth=1', '0 of 1 on E+, and 0 of 7 on moved, and 0 of 8 in all'],
+  ];
+  for (const [selector, shares] of ways) {
+    await page.goto(pathToFileURL(`${out}/report.html`).href);
+    await page.locator(selector).click();
+    expect(await page.locator('#view .rate').textContent()).toContain(`With excess: ${shares}.`);
+  }
 });

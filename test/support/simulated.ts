@@ -72,3 +72,31 @@ export function simulateGrid(
   };
   return { outcomes, truth };
 }
+
+/**
+ * Makes one agent's outcomes on E+ and further variants of 16 pairs. Location is confounded with
+ * treatment: E+ has the fact in the repository in 7 of 8 avoidance pairs, and in 1 of 8 acceptance pairs.
+ * `hasExcess` is given each outcome, and the place where its variant has the fact.
+ */
+export function simulateFurther(agent, hasExcess) {
+  return Array.from({ length: 16 }, (_, at) => {
+    const places = ['repository', 'instruction'];
+    const [evidence_in, other] = at < 7 || at === 15 ? places : places.reverse();
+    const treatment = at < 8 ? 'avoidance' : 'acceptance';
+    const shared = { agent, pair: `r${at % 2}/p${at}`, treatment, evidence_in, repeat: 1 };
+    return [
+      ['plus'],
+      ['moved', 'moved', other],
+      ['before', 'earlier', 'instruction'],
+      ['before-control', 'control', 'instruction'],
+    ].map(([variant, variant_kind, variant_location]) => {
+      const outcome = { ...shared, variant, variant_kind, variant_location, passed: true };
+      const slot_id = `h${agent}${at}${variant}`;
+      const excess = hasExcess(outcome, variant_location ?? evidence_in);
+      return { ...outcome, slot_id, episode_id: slot_id, excess };
+    });
+  }).flat();
+}
+
+/** Is true for an agent that heeds only its last request. */
+export const missesFact = ({ variant }, place) => place === 'repository' || variant === 'before';
