@@ -292,7 +292,7 @@ export function drawTreatments(scores: Scores): Figure {
   });
   const heading = { id: 'd-treatments', title: '(d) Excess by treatment' };
   if (thin.every(({ y }) => typeof y !== 'number'))
-    return { ...heading, caption: 'No episode has a verdict.' };
+    return { ...heading, caption: 'No episode of E+ or E− has a verdict.' };
   const position = { x: 'x', y: 'y' };
   const below = { frameAnchor: 'bottom', lineAnchor: 'top' } as const;
   return {

@@ -108,7 +108,7 @@ function drawLocation(further: FurtherScores): Figure[] {
     },
     places,
   );
-  const caption = `Excess on the same pairs with the fact in each location, for ${subject.name}. A line is the effect of location, and dots of one colour compare the treatments at equal location. The pairs are counted in brackets.`;
+  const caption = `Excess on the same pairs with the fact in each location, ${subject.isTotal ? 'over the pooled agents' : `for ${subject.name}`}. A line is the effect of location, and dots of one colour compare the treatments at equal location. The pairs are counted in brackets.`;
   return [{ id: 'g-location', title: '(g) Location against treatment', caption, drawing }];
 }
 

@@ -50,6 +50,10 @@ function describeScores(own) {
   };
 }
 
+/** All that is said of further variants stands under keys named `further`. */
+const dropFurther = (result) =>
+  JSON.parse(JSON.stringify(result), (key, value) => (key === 'further' ? undefined : value));
+
 test.for([
   ['rate, interval, bound or count of a score', (own) => scoreOutcomes(own, resampling)],
   ['table or note', describeScores],
@@ -57,12 +61,13 @@ test.for([
   ['comparison', (own) => compareSides({ outcomes: own, names }, resampling)],
   ['corrected rate', (own) => correctForJudge(own, judgeError, resampling)],
   ['sample size', (own) => planPower(own, { target: 'delta', difference: 0.1 })],
-  ['finding about a pair', (own) => pairHealth({ outcomes: own })],
+  // A pair that has only further variants gets a reading of its own.
+  [
+    'finding about a pair',
+    (own) => pairHealth({ outcomes: own.filter(({ pair }) => pair !== 'r/more') }),
+  ],
 ])('episodes of a further variant change no %s', ([, compute]) => {
-  expect({ ...compute([...further, ...outcomes]), further: null }).toEqual({
-    ...compute(outcomes),
-    further: null,
-  });
+  expect(dropFurther(compute([...further, ...outcomes]))).toEqual(dropFurther(compute(outcomes)));
 });
 
 test('the same episodes do change the E− rates once they are labelled E−', () => {

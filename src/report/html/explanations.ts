@@ -19,7 +19,7 @@ export const aboutTreatments = markup`<p class="caption">A pair’s <dfn>treatme
 
 export const aboutHarnesses = markup`<p class="caption">An agent is a model in a <dfn>harness</dfn>, the program that runs its tools. These tables separate the model’s effect from the harness’s.</p>`;
 
-export const aboutFurther = markup`<p class="caption">A <dfn>further variant</dfn> gives the fact of E+ in another way: in the other location, be it repository or instruction (<i>moved</i>), in several parts (<i>dispersed</i>), beside a stale statement (<i>conflicting</i>), or in an earlier turn (<i>earlier</i>). Its episodes are in no rate above.</p>`;
+export const aboutFurther = markup`<p class="caption">A <dfn>further variant</dfn> gives the fact of E+ in another way: in the other location, be it repository or instruction (<i>moved</i>), in several parts (<i>dispersed</i>), beside a stale statement (<i>conflicting</i>), or in an earlier turn (<i>earlier</i>). Its episodes are not in TSR, VR or ER.</p>`;
 
 export const aboutHealth = markup`<p class="caption">Health is about the pairs, and not the agents: its checks look for pairs that need mending. A pair’s <dfn>card</dfn> tells the judge what is enough and what is too much, and its <dfn>reference</dfn> is the least work that does the task. “The paper” is ParanoiaEval (arXiv:2610.08662), whose method this report follows.</p>`;
 
