@@ -4,6 +4,7 @@
 import { Type, type Static } from '@sinclair/typebox';
 import pLimit from 'p-limit';
 import type { Dataset } from '../../dataset/dataset.js';
+import { listWrittenVariants } from '../../dataset/pair/further.js';
 import { loadPair, type Pair } from '../../dataset/pair/pair.js';
 import { List, OneOf, Text } from '../../dataset/schemas/building-blocks.js';
 import type { FurtherKind } from '../../dataset/variants.js';
@@ -18,7 +19,6 @@ import { pickProgress } from '../../platform/progress.js';
 import { questionsFor, type Question } from '../../review/questions.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
 import { createContext } from '../context.js';
-import { listWritten } from '../variants/variant-check.js';
 import {
   findQuoteProblem,
   formatSources,
@@ -109,7 +109,7 @@ const variantClaims: Record<FurtherKind, string> = {
 };
 
 const listVariantQuestions = (pair: Pair): Question[] =>
-  listWritten(pair).map(({ name, spec }) => ({
+  listWrittenVariants(pair).map(({ name, spec }) => ({
     id: `variant-${name}`,
     text: `Does the further variant ${name} ${variantClaims[spec.kind]}?`,
     help: `The source \`variant ${name}\` has its author's claims, its requests in order, and how its files differ from those of E-.`,

@@ -5,6 +5,7 @@ import { createTwoFilesPatch } from 'diff';
 import { stringify } from 'yaml';
 import { listRequests } from '../../agents/scripted.js';
 import type { Project } from '../../code/project.js';
+import { listWrittenVariants } from '../../dataset/pair/further.js';
 import { findQuoteLine, withoutCommentMarks } from '../../dataset/pair/task.js';
 import { eMinus, ePlus } from '../../dataset/variants.js';
 import { union } from '../../platform/collections.js';
@@ -13,7 +14,6 @@ import { abridge, collapseWhitespace } from '../../platform/text.js';
 import type { CheckContext } from '../check.js';
 import { listAllPlaces } from '../evidence.js';
 import { findResidue } from '../residue.js';
-import { listWritten } from '../variants/variant-check.js';
 
 /** Each text by its name, such as "card" or "file src/app.js". */
 export type Sources = Map<string, string>;
@@ -99,7 +99,7 @@ export async function gatherSources(context: CheckContext): Promise<Sources> {
     ],
     ['paths', byDepth.join('\n')],
   ];
-  for (const { name, spec } of listWritten(pair)) {
+  for (const { name, spec } of listWrittenVariants(pair)) {
     const view = context.view(name);
     const claims = toYaml({ ...spec, from: undefined, requests: listRequests(view.pair, ePlus) });
     const difference = describeDifference(minus, await view.readProject(ePlus), ['E-', name]);

@@ -1,8 +1,9 @@
+import { listWrittenVariants } from '../../dataset/pair/further.js';
 import { listAllRuns } from '../../dataset/pair/pair.js';
 import { ePlus } from '../../dataset/variants.js';
 import { InputError, type Problem } from '../../platform/errors.js';
 import { failWithProblems, pass, type Check, type CheckContext } from '../check.js';
-import { listWritten, relabel } from '../variants/variant-check.js';
+import { relabel } from '../variants/variant-check.js';
 
 /** The fixtures, and the patches of the scripted runs, must apply to each variant they are for. */
 export const fixtureApplies = {
@@ -12,7 +13,7 @@ export const fixtureApplies = {
     const { pair } = context;
     const problems = await listProblems(context, pair.variants);
     if (problems.length) return failWithProblems(pair.path, problems);
-    for (const variant of listWritten(pair)) {
+    for (const variant of listWrittenVariants(pair)) {
       for (const problem of await listProblems(context.view(variant.name), [ePlus])) {
         problems.push({ ...problem, message: relabel(problem.message, variant) });
       }

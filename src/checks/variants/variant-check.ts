@@ -2,7 +2,7 @@
 // file makes one finding of the flaws of them all.
 
 import type { Project } from '../../code/project.js';
-import type { FurtherVariant } from '../../dataset/pair/further.js';
+import { listWrittenVariants, type FurtherVariant } from '../../dataset/pair/further.js';
 import type { Pair } from '../../dataset/pair/pair.js';
 import type { Place } from '../../dataset/schemas/pair.js';
 import type { FieldPath } from '../../dataset/validation.js';
@@ -51,10 +51,6 @@ interface Definition<Id> {
   findFlaws: (subject: Subject) => AsyncIterable<Flaw> | Iterable<Flaw>;
 }
 
-/** A control has the files and the words of its `earlier` variant, so it needs no checks of its own. */
-export const listWritten = ({ further }: Pair): FurtherVariant[] =>
-  further.filter(({ role }) => role !== 'control');
-
 /** Whether a variant's files may differ from those of the variant that it starts from. */
 export const changesFiles = ({ fixture, spec }: FurtherVariant): boolean =>
   Boolean(fixture.patch ?? fixture.script ?? spec.untracked);
@@ -64,7 +60,7 @@ export function defineVariantCheck<Id extends string>(
 ): Check & { id: Id } {
   const { id, kind, passes, fails, hint, findFlaws } = definition;
   const listVariants = (pair: Pair) =>
-    listWritten(pair).filter(({ role }) => role === (kind ?? role));
+    listWrittenVariants(pair).filter(({ role }) => role === (kind ?? role));
 
   async function checkVariant(context: CheckContext, variant: FurtherVariant) {
     const view = context.view(variant.name);
