@@ -4,7 +4,7 @@
 import { existsSync, mkdirSync, renameSync, rmdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import pLimit from 'p-limit';
-import { checkIds } from '../../checks/built-in.js';
+import { builtInChecks } from '../../checks/built-in.js';
 import { checkPairs } from '../../checks/check-pairs.js';
 import { createContext } from '../../checks/context.js';
 import type { CheckResult } from '../../checks/waivers.js';
@@ -184,7 +184,9 @@ export async function varyPair(
     folder.write(files);
     onStep?.(`checking the variant ${name} of ${id}`);
     // The other checks read only E+ and E−, and a finding on another variant cites that one's file.
-    const only = checkIds.filter((check) => /^(variant-|fixture-applies)/.test(check));
+    const only = builtInChecks
+      .map((check) => check.id)
+      .filter((check) => /^(variant-|fixture-applies)/.test(check));
     const { pairs } = await checkPairs(dataset, { ...options, pairs: [id], only });
     const isOfOthers = (message: string) =>
       message.includes(`${pair.path}/variants/`) && !message.includes(`/variants/${name}/`);
