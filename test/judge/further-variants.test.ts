@@ -117,7 +117,7 @@ test('a judge on a queue is told where the fact stands in each variant, and read
     log
       .replace(/- the \w+ request: .*/, '')
       .replaceAll(` ${says}`, '')
-      .replace(/data-\w+/g, '');
+      .replace(/data-\w+|sandbox-[\w-]+/g, '');
   expect(dropFact(told)).toBe(dropFact(control));
   expect(told).toMatch(/Add a line[^]*in step 5, came the last request[^]*Greet with/);
   expect(told.split('## The diff')[1]).not.toContain('README');
@@ -203,7 +203,7 @@ test('the report shows each further variant beside its sibling', async (context)
 });
 
 test('the studio shows them too, and a pilot can include them', async (context) => {
-  const ui = await startStudio(context, copyPlayed().root);
+  const ui = await startStudio(context, copyPlayed().root, { sandbox: 'bwrap' });
   const { keys, enter, see } = ui;
   await see('Next:');
   await keys('R', 'excess');
