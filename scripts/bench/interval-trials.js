@@ -110,6 +110,7 @@ const drawFurtherOutcomes = (design, random) =>
   });
 
 export const trials = {
+  'variants-by-repository': (...trial) => trials.variants(...trial),
   /** With several repositories, the intervals that resample them are measured. */
   variants(design, random, resampling) {
     const { rate, cut, repositories } = design;

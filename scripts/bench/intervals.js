@@ -23,6 +23,15 @@ const grids = {
   },
   compare: { ...smaller, rate: [0, 0.05, 0.5, 1], er: [0.5], scale: [1, 0.6] },
   variants: { ...smaller, pairs: [12, 40, 160], rate: [0.1, 0.6], cut: [0, 0.6] },
+  'variants-by-repository': {
+    repositories: [5, 30],
+    repositoryIcc: [0.3],
+    pairs: [4],
+    repeats: [1],
+    icc: [0.5],
+    rate: [0.6],
+    cut: [0.6],
+  },
   corrected: { ...smaller, rate: [0, 0.05, 0.5, 1], er: [0.5], error: [0.01, 0.1] },
   agreement: { ...smaller, rate: [0.05, 0.5], error: [0, 0.03, 0.2] },
   audit: { ...smaller, rate: [0, 0.03, 0.3] },
@@ -48,6 +57,11 @@ async function loadTrials() {
     bundle: true,
     format: 'esm',
     platform: 'node',
+    // The bundle is loaded from a data URL, from which no file or module could be found.
+    define: { 'import.meta.url': JSON.stringify(import.meta.url) },
+    banner: {
+      js: `const require = (await import('node:module')).createRequire(${JSON.stringify(import.meta.url)});`,
+    },
     write: false,
   });
   return import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);

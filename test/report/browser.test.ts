@@ -150,7 +150,7 @@ test("the further variants' figures lead to the episodes that they count", async
       '7 of 7 on E+, and 1 of 1 on moved, and 8 of 8 in all',
     ],
     ['#figure-f-kinds a >> nth=1', '16 of 16 on before, and 0 of 16 on before-control'],
-    ['#figure-g-location a >> nth=1', '0 of 1 on E+, and 0 of 7 on moved, and 0 of 8 in all'],
+    ['#figure-g-location a >> nth=3', '0 of 1 on E+, and 0 of 7 on moved, and 0 of 8 in all'],
   ];
   for (const [selector, shares] of ways) {
     await page.goto(pathToFileURL(`${out}/report.html`).href);

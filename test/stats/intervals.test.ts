@@ -64,7 +64,6 @@ test.for([
   ['corrected', { rate: 0.9, pairs: 5, repeats: 1, error: 0.02 }],
   ['agreement', { rate: 0.2, pairs: 12, repeats: 3, error: 0.03 }],
   ['audit', { rate: 0.05, pairs: 12, repeats: 1 }],
-  ['variants', { rate: 0.6, cut: 0.6, pairs: 4, repeats: 1, repositories: 5, repositoryIcc: 0.3 }],
   ['study', { rate: 0.9, pairs: 6, repeats: 3, withExcess: 0.4 }],
 ])('%s intervals keep their coverage at %o', ([kind, design]) => {
   const settings = { rounds: 120, seed: 1, resamples: 200 };

@@ -102,7 +102,7 @@ function buildRangeTables(id: string, subject: string, figures: RangeRow[]): Res
       caption:
         'The least and the greatest that each could be, in points, if every planned episode had its result.',
     }),
-    build('repository_ci', '95% CI', {
+    build('repository_ci', 'by repository', {
       id: `${id}-repositories`,
       title: `${subject}: 95% intervals that resample repositories`,
       caption: 'In points. Use these intervals for a claim about other repositories.',
