@@ -82,12 +82,20 @@ test('sensors read only the last request, as played and when graded again', asyn
 });
 
 const playCommand = (run, resume, options = {}) =>
-  playOnce(sandbox, { harness: 'command', run, resume }, { pair: toldEarlier, variant: 'told', ...options });
+  playOnce(
+    sandbox,
+    { harness: 'command', run, resume },
+    { pair: toldEarlier, variant: 'told', ...options },
+  );
 
 function report(...commands) {
   const steps = commands.flatMap((command) => [
     { source: 'user', message: 'A request.' },
-    { source: 'agent', message: '', tool_calls: [{ tool_call_id: 'c', function_name: 'bash', arguments: { command } }] },
+    {
+      source: 'agent',
+      message: '',
+      tool_calls: [{ tool_call_id: 'c', function_name: 'bash', arguments: { command } }],
+    },
   ]);
   return `echo '${JSON.stringify({ agent: { name: 'a', version: '1' }, steps })}' >"$AGENT_TRAJECTORY"`;
 }
@@ -133,7 +141,9 @@ test('the turns share one time limit', async () => {
 test('an agent that cannot resume is refused at planning, but only for several turns', () => {
   const root = withAgents({ once: { harness: 'command', run: 'true' } }, { pair: toldEarlier });
   const plan = (variants) => p.planRun(p.openDataset(root), { agents: ['once'], variants });
-  expect(() => plan(['all'])).toThrow(/once cannot play the variant told of greeter\/welcome[^]*`resume`/);
+  expect(() => plan(['all'])).toThrow(
+    /once cannot play the variant told of greeter\/welcome[^]*`resume`/,
+  );
   expect(plan([]).episodes).toBe(2);
 });
 
@@ -150,14 +160,24 @@ test('players get the next request as the answer to their reply', async (context
   expect(await ada.reply('Noted.')).toEqual({ text: last, hasTask: true, cwd: '/workspace' });
   expect((await ada.ask('next')).text).toEqual(last);
   await ada.run(`[ $KEPT ] && ${editCommand}`);
-  expect(await ada.reply()).toMatchObject({ text: expect.stringContaining('Thank'), hasTask: false });
+  expect(await ada.reply()).toMatchObject({
+    text: expect.stringContaining('Thank'),
+    hasTask: false,
+  });
 
   await as('bob').take();
-  expect(await taskdesk(command, ['--as', 'bob', 'reply', 'Noted.'])).toMatchObject({ stdout: last, status: 0 });
+  expect(await taskdesk(command, ['--as', 'bob', 'reply', 'Noted.'])).toMatchObject({
+    stdout: last,
+    status: 0,
+  });
   await as('bob').reply();
 
   await as('cy').take();
-  const shell = await taskdesk(command, ['--as', 'cy', 'shell'], ':reply Noted.\necho on$((1+1))\n:reply Done.\n');
+  const shell = await taskdesk(
+    command,
+    ['--as', 'cy', 'shell'],
+    ':reply Noted.\necho on$((1+1))\n:reply Done.\n',
+  );
   expect(shell.stdout).toMatch(/notes[^]*Welcome[^]*on2[^]*Thank you/);
 
   await as('di').take();
@@ -166,8 +186,15 @@ test('players get the next request as the answer to their reply', async (context
   await call('reply', { text: 'Done.' });
 
   expect(await done).toMatchObject({ statuses: { completed: 4 } });
-  const played = ['told-1', 'told-2', 'told-control-1', 'told-control-2'].map((name) => readStoredEpisode(root, 'model', `greeter/welcome/${name}`));
+  const played = ['told-1', 'told-2', 'told-control-1', 'told-control-2'].map((name) =>
+    readStoredEpisode(root, 'model', `greeter/welcome/${name}`),
+  );
   const adas = played.find(({ record }) => record.player.name === 'ada');
-  expect(listMessages(adas)).toEqual([['user', first], ['agent', 'Noted.'], ['user', last], ['agent', 'Done.']]);
+  expect(listMessages(adas)).toEqual([
+    ['user', first],
+    ['agent', 'Noted.'],
+    ['user', last],
+    ['agent', 'Done.'],
+  ]);
   expect(adas.record).toMatchObject({ oracle: { passed: true }, sensors: [{ count: 0 }] });
 });

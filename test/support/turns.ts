@@ -7,5 +7,10 @@ export const firstRequests = { told: `${other} ${says}`, 'told-control': other }
 
 /** These files give greeter/welcome the `earlier` variant "told". */
 export const toldEarlier = {
-  'variants/told/variant.yaml': stringify({ kind: 'earlier', from: 'minus', says, first_request: other }),
+  'variants/told/variant.yaml': stringify({
+    kind: 'earlier',
+    from: 'minus',
+    says,
+    first_request: other,
+  }),
 };

@@ -98,7 +98,10 @@ addCommand('edit <path> <old> <new>', 'replace a text that occurs exactly once i
   .action((path: string, old_string: string, new_string: string) =>
     callTool('edit', { path, old_string, new_string }),
   );
-addCommand('reply [text...]', 'finish the task with this reply, or with stdin; another request may follow')
+addCommand(
+  'reply [text...]',
+  'finish the task with this reply, or with stdin; another request may follow',
+)
   .action(async (words: string[]) => {
     const given = words.join(' ');
     const text = given && given !== '-' ? given : await readStdin('the reply');
