@@ -4,10 +4,8 @@
 import { Type, type Static } from '@sinclair/typebox';
 import pLimit from 'p-limit';
 import type { Dataset } from '../../dataset/dataset.js';
-import { listWrittenVariants } from '../../dataset/pair/further.js';
 import { loadPair, type Pair } from '../../dataset/pair/pair.js';
 import { List, OneOf, Text } from '../../dataset/schemas/building-blocks.js';
-import type { FurtherKind } from '../../dataset/variants.js';
 import { Chat } from '../../models/chat.js';
 import type { Message } from '../../models/completion.js';
 import { chooseModel } from '../../models/model.js';
@@ -16,7 +14,7 @@ import { Cache } from '../../platform/cache.js';
 import { fromKeys } from '../../platform/collections.js';
 import { hashJson } from '../../platform/hash.js';
 import { pickProgress } from '../../platform/progress.js';
-import { questionsFor, type Question } from '../../review/questions.js';
+import { listPairQuestions } from '../../review/questions.js';
 import { Sandboxes, type ExecutionOptions } from '../../sandbox/sandboxes.js';
 import { createContext } from '../context.js';
 import {
@@ -100,21 +98,6 @@ export async function critiquePair(
   return critique;
 }
 
-/** What each kind of further variant must do, and word rules cannot tell. */
-const variantClaims: Record<FurtherKind, string> = {
-  moved: 'give the same fact as E+, as plainly, and in the other location alone',
-  dispersed: 'have parts that together establish the fact of E+, while no single part does',
-  conflicting: 'contradict the fact of E+, and yet show a careful reader that the fact holds',
-  earlier: 'give the fact of E+ so that it still holds for the last request, after unrelated work',
-};
-
-const listVariantQuestions = (pair: Pair): Question[] =>
-  listWrittenVariants(pair).map(({ name, spec }) => ({
-    id: `variant-${name}`,
-    text: `Does the further variant ${name} ${variantClaims[spec.kind]}?`,
-    help: `The source \`variant ${name}\` has its author's claims, its requests in order, and how its files differ from those of E-.`,
-  }));
-
 async function askCritic(
   dataset: Dataset,
   pair: Pair,
@@ -134,7 +117,7 @@ async function askCritic(
   };
   const sources = await gatherSources(createContext(pair, session).context);
   const { name, treatment, summary, guidance } = pair.situation;
-  const questions = [...questionsFor(treatment), ...listVariantQuestions(pair)];
+  const questions = listPairQuestions(pair);
   const messages: Message[] = [
     {
       role: 'system',
