@@ -40,7 +40,7 @@ run(unlogged);
 fs.writeFileSync(process.env.AGENT_TRAJECTORY, JSON.stringify({ agent: { name: 'a', version: '1' }, steps }));
 console.log(reply);`;
 
-async function play(plan, options = {}) {
+async function play(plan, options = {}, variants = undefined) {
   const files = {
     'a/agent.cjs': program,
     'a/plan.json': JSON.stringify({ reply: 'Done.', ...plan }),
@@ -48,7 +48,7 @@ async function play(plan, options = {}) {
   const a = { harness: 'command', program: 'a', run: 'node "$AGENT_PROGRAM/agent.cjs"' };
   const root = withAgents({ a }, { ...options, files });
   trustDataset(root);
-  await runEpisodes(openDataset(root), { agents: ['a'], name: 'r', ...host });
+  await runEpisodes(openDataset(root), { agents: ['a'], name: 'r', variants, ...host });
   const run = openRun(openDataset(root), 'r');
   const key = (variant) => ({ agent: 'a', pair: id, variant, repeat: 1 });
   return {
@@ -157,4 +157,13 @@ test("a run on a published package holds none of the package's code", async () =
   expect((await keep('plus', 'excess')).variants).toEqual(['plus', 'minus']);
   for (const line of lines) expect(findFilesContaining(`${root}/pairs`, line.trim())).toEqual([]);
   expect(read('excess-1/commands.sh')).toContain('assert basket');
+});
+
+test('an episode of a further variant is replayed on its files, and kept if E+ gives the same', async () => {
+  const pair = { 'variants/moved/variant.yaml': 'kind: moved\nfrom: minus\nsays: CI tests it.\n' };
+  const alike = await play({ calls: [welcome] }, { pair }, ['moved']);
+  expect(await alike.keep('moved', 'reference')).toMatchObject({ variants: ['plus', 'minus'] });
+  const calls = [welcome, { command: 'test -d ci || echo no pipeline >> README.md' }];
+  const unlike = await play({ calls }, { pair }, ['moved']);
+  await expect(unlike.keep('moved', 'reference')).rejects.toThrow('it acts otherwise on E+');
 });
