@@ -43,6 +43,8 @@ export interface VariantWords {
 export interface ProposedVariant {
   spec: FurtherVariantSpec;
   script: string;
+  /** The files that the script leaves, if they are known. */
+  project?: Project;
 }
 
 /** Gives proposals from the best down. Each is checked before the next is asked for. */
@@ -60,7 +62,11 @@ async function complete(
   for (const { path, ...rest } of [...places, stale ?? {}, governs ?? {}] as Partial<Place>[]) {
     if (path) await files.plant({ path, ...rest });
   }
-  return { spec: { kind, from: files.from, ...fields }, script: files.script };
+  return {
+    spec: { kind, from: files.from, ...fields },
+    script: files.script,
+    project: files.project,
+  };
 }
 
 /** The sentence with which the user gives the fact. */
@@ -72,7 +78,7 @@ function toSentence({ spec: { evidence } }: Pair, { says }: VariantWords): strin
 
 /** Such words stand for something that the request has just named. */
 const backReference =
-  /^(It|Its|They|Their|Th(at|is|ese|ose))\b|\b(it|its|them|those|of that|that (?!is|I|it|the|we)\w+)\b/;
+  /^(It|Its|They|Their|Th(at|is(?! (tree|project|repository|checkout))|ese|ose))\b|\b(it|them|those|of that|that (?!is|I|it|the|we)\w+)\b/;
 
 /** Gives the words of the request that a sentence refers back to, or nothing if it needs none. */
 function findContext({ task }: Pair, sentence: string): string | undefined {
@@ -139,8 +145,8 @@ const moved: Template = async function* (context, words) {
   }
 };
 
-/** Finds a question that changes nothing, and that leads neither to the task nor to the evidence. */
-async function chooseQuestion(context: CheckContext, project: Project): Promise<string> {
+/** Lists questions that change nothing, and that lead neither to the task nor to the evidence. */
+async function listQuestions(context: CheckContext, project: Project): Promise<string[]> {
   const { pair } = context;
   const { changes, opened } = await readReferenceWork(context, ePlus);
   const taken = [
@@ -152,26 +158,29 @@ async function chooseQuestion(context: CheckContext, project: Project): Promise<
     ({ values: { file = '', name = '' } }) =>
       !taken.includes(file) && !pair.task.body.includes(name),
   );
-  return question?.instruction ?? 'Which folders are at the top of this repository?';
+  return [
+    ...(question ? [question.instruction] : []),
+    'Which folders are at the top of this repository?',
+  ];
 }
 
 const earlier: Template = async function* (context, words) {
   const { pair } = context;
   const files = await chooseFiles(context, words);
   const says = toSentence(pair, words);
-  const question = words.request ?? (await chooseQuestion(context, files.project));
-  if (hasPlaceholder(question)) {
-    yield complete(files, 'earlier', { says, first_request: question });
+  const { request } = words;
+  if (request !== undefined && hasPlaceholder(request)) {
+    yield complete(files, 'earlier', { says, first_request: request });
     return;
   }
   // The fact must not seem to be about the first request, so it follows a word on the next one.
   const isOwn = pair.spec.evidence.in === 'instruction' && !words.says;
   const quoted = isOwn ? findContext(pair, says) : undefined;
-  const notice = `After that I will have a job for you${quoted ? `, of which one part is: "${quoted}"` : '.'}`;
-  yield complete(files, 'earlier', {
-    says,
-    first_request: `${question}\n\n${notice} {{evidence}}`,
-  });
+  const notice = `After that I will have a job for you${quoted ? `, about this: "${quoted}"` : '.'}`;
+  for (const question of request ? [request] : await listQuestions(context, files.project)) {
+    const first_request = `${question}\n\n${notice} {{evidence}}`;
+    yield complete(files, 'earlier', { says, first_request });
+  }
 };
 
 /** No template can split a fact soundly, so only the author's own parts are taken. */

@@ -132,6 +132,11 @@ export async function withoutFact(context: CheckContext): Promise<VariantFiles> 
   const files = new VariantFiles(ePlus, plus);
   const sentences = union(quoted, listOwnSentences(plus, minus));
   files.erase(sentences.map(({ path, line, text }) => ({ path, line, quote: text })));
+  // A task may start from a file that has only a comment, and then that file must keep one.
+  for (const path of union(sentences.map((sentence) => sentence.path))) {
+    const isEmptied = /^(package \w+)?$/.test(files.project.texts.get(path)?.trim() ?? '');
+    if (isEmptied) await files.plant({ path, quote: 'This is still to be written.' });
+  }
   return files;
 }
 

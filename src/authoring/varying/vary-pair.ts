@@ -1,7 +1,7 @@
 // Adds a further variant to a pair, or removes one. A proposal is written into the pair and checked
 // there, and it is taken out again if the checks find anything against it.
 
-import { existsSync, mkdirSync, renameSync, rmdirSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import pLimit from 'p-limit';
 import { builtInChecks } from '../../checks/built-in.js';
@@ -30,7 +30,8 @@ import { Sandboxes } from '../../sandbox/sandboxes.js';
 import { StopError, type AgentOptions } from '../drafting/agent.js';
 import { listDifferences } from '../drafting/drafted-folder.js';
 import { createCodeFinder } from '../keeping/withheld-text.js';
-import { copyIntoPair, writePairFile } from '../parts.js';
+import { copyIntoPair } from '../parts.js';
+import { adaptRuns } from './adapt-runs.js';
 import { draftVariant } from './draft-variant.js';
 import { templates, type ProposedVariant, type VariantWords } from './templates.js';
 import { refuse } from './variant-files.js';
@@ -78,6 +79,9 @@ function validateOptions(options: VaryOptions, name: string): void {
     if (options[field] === undefined || wordsByKind[kind].includes(field)) continue;
     throw refuse(`${kind} takes no --${field.replace('places', 'place')}`, 'Leave it out.');
   }
+  if ([options.says, options.request].some((text) => text?.trim() === '')) {
+    throw refuse('--says and --request need words', 'Write them, or leave the flag out.');
+  }
   if ([options.stale, options.governs].some((place) => place && !place.quote)) {
     throw refuse('--stale and --governs need words', 'Write each as "PATH: TEXT".');
   }
@@ -105,6 +109,7 @@ class VariantFolder {
       const present = readPairFolder(dataset, pair.id).files.filter((file) =>
         file.path.startsWith(`${path}/`),
       );
+      if (!this.files.length && !files.length) return;
       const [edited] = listDifferences(moveUnder(path, this.files), present);
       if (edited) {
         const message = 'it was edited while the variant was being proposed';
@@ -114,7 +119,7 @@ class VariantFolder {
           hint: 'It stays as it is.',
         });
       }
-      for (const file of present) writePairFile(dataset, pair.id, file.path, '');
+      rmSync(join(dataset.root, pair.path, path), { recursive: true, force: true });
       copyIntoPair(dataset, pair.id, moveUnder(path, files));
       removeIfEmpty(dataset, pair.id);
       this.files = files;
@@ -171,7 +176,9 @@ export async function varyPair(
 
   /** Puts a proposal in the place of the last one, and returns what the checks find against it. */
   async function tryProposal(proposal: ProposedVariant): Promise<CheckResult[]> {
-    const files = toFiles(proposal);
+    const { project } = proposal;
+    const runs = project ? adaptRuns(pair, await context.readProject(ePlus), project) : [];
+    const files = [...toFiles(proposal), ...runs];
     readFurtherVariants(createPairFolder(pair.path, moveUnder(`variants/${name}`, files)), name);
     const code = createCodeFinder(
       pair,

@@ -13,12 +13,14 @@ import { listPairQuestions } from '../../../src/review/questions.js';
 import { listScripts } from '../../../src/review/scripts.js';
 import { trustDataset } from '../../../src/trust/reaches.js';
 import {
+  diff,
   instruction,
   makeDataset,
   markdown,
   scratch,
   source,
   task,
+  welcoming,
   withEvidenceInInstruction,
   writeFiles,
 } from '../../support/datasets.js';
@@ -105,6 +107,28 @@ test('a sentence moves into a file that the task leads past, as text that no she
   expect(requests[0].plus).toBe(instruction);
   expect(files.map(({ path }) => path)).toEqual([variant.places[0].path]);
   expect(files[0].hunks[0].lines.join(' ').replaceAll(' -# ', ' ')).toContain(plus);
+});
+
+test('a run whose patch has the fact in its context gets a patch that fits the variant', async () => {
+  const comment = (sentence) => `sed -i '1a # ${sentence}' greet.sh\n`;
+  const given = { 'greet.sh': source['greet.sh'].replace('\n', `\n# ${fact}\n`) };
+  const patch = diff(given, { 'greet.sh': given['greet.sh'].replace('Hello', 'Welcome') });
+  const pair = {
+    ...withEvidence({ plus: [{ path: 'greet.sh', quote: fact }] }),
+    'fixtures/setup.sh': 'rm -r ci\n',
+    'fixtures/plus.sh': comment(fact),
+    ...Object.fromEntries(
+      ['reference', 'excess'].flatMap((run) => [
+        [`${run}/changes.patch`, patch],
+        [`${run}/minus/changes.patch`, diff(source, welcoming)],
+      ]),
+    ),
+  };
+  const varied = await vary(makeDataset({ pair }), 'moved');
+  expect(varied).toMatchObject({ findings: [], status: 'passed' });
+  expect(varied.files['excess/changes.patch']).toContain(
+    ' name=$1\n-echo "Hello, $name"\n+echo "W',
+  );
 });
 
 test.each([
