@@ -3,6 +3,7 @@
 
 import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import type { Limits } from '../dataset/schemas/config.js';
 import { absentEntry, fileEntry, folderEntry, type Entry } from '../platform/file-tree.js';
 import { leavesFolder } from '../platform/paths.js';
@@ -314,7 +315,7 @@ class RawLogs implements HarnessLogs {
   }
 
   readStderrTail(): string {
-    return tail(readFileSync(this.stderr, 'utf8').slice(-2000), 5);
+    return tail(stripVTControlCharacters(readFileSync(this.stderr, 'utf8').slice(-2000)), 5);
   }
 
   /** Copies the regular files at `path` in the sandbox's `folder`. Returns false if too large. */
