@@ -1,7 +1,6 @@
 // The flags and arguments that several commands share, and the parsers of their values.
 import { readFileSync, statSync } from 'node:fs';
 import { InvalidArgumentError } from 'commander';
-import { variantNames } from '../dataset/variants.js';
 import { sandboxKinds } from '../dataset/vocabulary.js';
 import { errorMessage, InputError } from '../platform/errors.js';
 import { parseCount } from '../platform/text.js';
@@ -78,9 +77,6 @@ export const agentsFlag = (description = 'only these agents') =>
 
 export const seedFlag = (description: string) =>
   flag('--seed <n>', description, { parse: wholeNumber(0, 2 ** 32 - 1) });
-
-export const variantFlag = (description: string) =>
-  flag('--variant <variant>', description, { choices: variantNames });
 
 export const variantsFlag = (byDefault: string) =>
   flag(

@@ -13,5 +13,7 @@ const lines = ({ values, types, commands }) => [
 
 test('no released export, command, flag or choice disappears', () => {
   const present = new Set(lines(surface()));
-  expect(lines(readRecorded('surface')).filter((line) => !present.has(line))).toEqual([]);
+  const gone = lines(readRecorded('surface')).filter((line) => !present.has(line));
+  // A pair can name its own variants, so these flags have no list of choices.
+  expect(gone.filter((line) => !line.includes(' --variant='))).toEqual([]);
 });

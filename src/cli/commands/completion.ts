@@ -9,6 +9,7 @@ import { releaseNames } from '../../dataset/releases.js';
 import { repoNames } from '../../dataset/repo.js';
 import { runNames } from '../../dataset/runs.js';
 import { loadTaxonomy } from '../../dataset/taxonomy.js';
+import { furtherKinds, variantNames } from '../../dataset/variants.js';
 import { labelJudges } from '../../judge/by-labels.js';
 import { listJudgeNames } from '../../judge/settings.js';
 import { union } from '../../platform/collections.js';
@@ -171,6 +172,7 @@ const nameListers: Record<string, (dataset: Dataset) => string[]> = {
   release: releaseNames,
   situation: (dataset) => loadTaxonomy(dataset).ids,
   agent: listAgentNames,
+  variant: () => [...variantNames, ...furtherKinds],
   judge: (dataset) =>
     union(
       listJudgeNames(dataset),
