@@ -56,7 +56,7 @@ export function renderVaried({ id, name, status, model, files, findings }: Varie
     ...(model ? [styled('yellow', `  model-drafted by ${model}`)] : []),
     ...Object.entries(files).flatMap(([file, text]) => [
       styled('bold', `  ${file}`),
-      indent(text.trimEnd(), '    '),
+      indent(file.endsWith('.patch') ? 'the same change, made to fit' : text.trimEnd(), '    '),
     ]),
     ...renderResults(findings),
     styled(
