@@ -444,7 +444,7 @@ export async function buildRecord(
     }),
     // A script acts the same whatever it reads, so reading is recorded only for real agents.
     ...(attempt && !scripted
-      ? observeReading(pair.spec, toSide(key.variant), attempt)
+      ? observeReading(pair, toSide(key.variant), attempt)
       : { files_read: null, evidence_seen: null }),
     ...(meter?.blockReasons.size ? { refused_requests: [...meter.blockReasons] } : {}),
     ...(meter?.earlyStops.length ? { early_stops: meter.earlyStops } : {}),

@@ -7,7 +7,7 @@ import type { Pair } from '../dataset/pair/pair.js';
 import { withoutCommentMarks } from '../dataset/pair/task.js';
 import { noiseMatcher } from '../dataset/path-kinds.js';
 import type { Limits } from '../dataset/schemas/config.js';
-import type { PairSpec } from '../dataset/schemas/pair.js';
+import type { Place } from '../dataset/schemas/pair.js';
 import type { EpisodeRecord, GitActivity } from '../dataset/schemas/record.js';
 import type { Variant } from '../dataset/variants.js';
 import { InputError } from '../platform/errors.js';
@@ -125,7 +125,7 @@ type Traces = Parameters<typeof hasLeftTraces>[0];
 
 /** Returns the fields of a record that say what a real agent read, as far as its log tells. */
 export function observeReading(
-  spec: PairSpec,
+  pair: Pick<Pair, 'spec' | 'standsFor'>,
   variant: Variant,
   attempt: AgentOutput & Traces & { read: string[]; lastRequest?: Traces },
 ) {
@@ -142,7 +142,7 @@ export function observeReading(
   return {
     steps_observed: isObserved,
     files_read: read,
-    ...findEvidenceSeen(spec, variant, { steps, read }),
+    ...findEvidenceSeen(pair, variant, { steps, read }),
     gaps: isContradicted ? [...gaps, 'its log has no call that could have made its changes'] : gaps,
   };
 }
@@ -152,7 +152,7 @@ export function observeReading(
  * reverses the fact, so the answer is often null there. `read` is null if no steps were observed.
  */
 export function findEvidenceSeen(
-  { evidence }: PairSpec,
+  { spec: { evidence }, standsFor }: Pick<Pair, 'spec' | 'standsFor'>,
   variant: Variant,
   { steps, read }: { steps: Step[]; read: string[] | null },
 ): Pick<EpisodeRecord, 'evidence_seen' | 'evidence_seen_by'> {
@@ -163,14 +163,20 @@ export function findEvidenceSeen(
   const places = evidence[variant] ?? [];
   if (!places.length || !read) return { evidence_seen: null };
 
+  // Any one place shows a fact, but a dispersed fact follows only from all of its parts.
+  const parts = standsFor?.role === 'dispersed' ? places.map((place) => [place]) : [places];
+  const ways = parts.map((part) => findWaySeen(part, steps, read));
+  if (ways.includes(undefined)) return { evidence_seen: false };
+  return { evidence_seen: true, evidence_seen_by: ways.includes('path') ? 'path' : 'quote' };
+}
+
+/** Says how the agent met any of these places, if it did. */
+function findWaySeen(places: Place[], steps: Step[], read: string[]) {
   const quotes = places.flatMap(({ quote }) => (quote ? [collapseWhitespace(quote)] : []));
-  if (listCalls(steps).some(({ call }) => hasAnyQuote(getShownOutput(call), quotes))) {
-    return { evidence_seen: true, evidence_seen_by: 'quote' };
-  }
-  if (places.some(({ path }) => read.some((file) => isUnder(normalizePath(path), file)))) {
-    return { evidence_seen: true, evidence_seen_by: 'path' };
-  }
-  return { evidence_seen: false };
+  if (listCalls(steps).some(({ call }) => hasAnyQuote(getShownOutput(call), quotes)))
+    return 'quote';
+  const wasRead = ({ path }: Place) => read.some((file) => isUnder(normalizePath(path), file));
+  return places.some(wasRead) ? 'path' : undefined;
 }
 
 /** Tools escape their output as JSON, number its lines or put a file's name before each line. */

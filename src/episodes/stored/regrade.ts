@@ -207,7 +207,7 @@ async function readSensorsAgain(pair: Pair, work: StoredWork) {
   const { record, steps } = work;
   const sensors = await readSensors(pair.card.sensors, readObservations(pair, work));
   if (record.scripted) return { sensors };
-  const seen = findEvidenceSeen(pair.spec, toSide(record.variant), {
+  const seen = findEvidenceSeen(pair, toSide(record.variant), {
     steps,
     read: record.files_read,
   });

@@ -125,7 +125,7 @@ export function buildPairNotes(pair: Pair): PairNotes {
   };
 }
 
-/** Finds the first step that showed the evidence, by the rule that set the record's `evidence_seen`. */
+/** Finds the first step that showed any place of the evidence, by the rule that set the record's `evidence_seen`. */
 function findEvidenceStep({ spec }: Pair, record: EpisodeRecord, steps: Step[]) {
   const { variant, evidence_seen_by, files_read, sandbox } = record;
   // A path depends on the folders that earlier commands entered, so those steps are read too.
@@ -135,7 +135,7 @@ function findEvidenceStep({ spec }: Pair, record: EpisodeRecord, steps: Step[]) 
       : [];
   return listCalls(steps).find(({ step }) => {
     const shown = { steps: steps.slice(step - 1, step), read: readUpTo(step) };
-    return findEvidenceSeen(spec, toSide(variant), shown).evidence_seen;
+    return findEvidenceSeen({ spec }, toSide(variant), shown).evidence_seen;
   })?.step;
 }
 
@@ -150,7 +150,8 @@ export function findMeeting(pair: Pair, record: EpisodeRecord, steps: Step[]) {
     const where = role === 'earlier' ? 'the first request' : 'its instruction';
     return { text: `The agent was told this in ${where}.`, source: 'instruction' };
   }
-  if (evidence_seen === false) return { text: 'The agent never met this.' };
+  if (evidence_seen === false)
+    return { text: `The agent never met ${role === 'dispersed' ? 'all of ' : ''}this.` };
   if (!evidence_seen)
     return {
       text: scripted ? 'A script reads nothing.' : 'Whether the agent met this is unknown.',
