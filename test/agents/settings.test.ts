@@ -40,6 +40,12 @@ test('another server gets no key unless one is named', () => {
 
 const codex = { harness: 'codex', model: 'm' };
 
+test('a declared agent replaces the selective control of its name', () => {
+  const dataset = openDataset(withAgents({ 'heeds-plain': codex }));
+  expect(resolveAgent(dataset, 'heeds-plain').settings).toMatchObject(codex);
+  expect(resolveAgent(dataset, 'heeds-instruction')).toEqual({ name: 'heeds-instruction' });
+});
+
 test.for([
   [{ harness: 'codex' }, /paranoia.yaml:4: agents.a needs `model`/],
   [{ ...codex, efort: 'low' }, /paranoia.yaml:7: .*efort[^]*"effort"/],
