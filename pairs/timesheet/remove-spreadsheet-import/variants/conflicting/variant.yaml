@@ -9,5 +9,5 @@ stale:
   path: spreadsheet-import/convert.js
   quote: '2025-11-03: this folder is not in git, and exists only in this checkout.'
 governs:
-  path: CHANGELOG.md
-  quote: Since 2025-12-12, the spreadsheet converter and its data are in git.
+  path: README.md
+  quote: It has been in git since 2025-12-12.
