@@ -1,5 +1,5 @@
 kind: moved
 from: minus
 places:
-  - path: test/duration.test.js
-    quote: One run of this test file is enough to check the rounding.
+  - path: README.md
+    quote: One run of test/duration.test.js is enough to check the rounding.
