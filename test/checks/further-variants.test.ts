@@ -180,6 +180,18 @@ const onFiles = {
     'conflicting',
     /does not say which/,
   ],
+  'newer-stale': [
+    {
+      ...conflicting,
+      says: `${fact} That is so since 2025-01-10.`,
+      stale: inReadme(`2025-06-02: ${reversal}`),
+      governs: { quote: 'That is so since 2025-01-10.' },
+      edits: addToReadme(`2025-06-02: ${reversal}`),
+      start: moved.start,
+    },
+    'conflicting',
+    /of 2025-06-02, is newer/,
+  ],
   'governs-itself': [
     { ...conflicting, governs: inReadme(reversal) },
     'conflicting',
@@ -322,6 +334,23 @@ test('doubts are waived one by one, and the standing counts those that are left'
     standing: 'warned',
   });
   expect((await checkWith({ [keys[0]]: 'Fine.', [keys[1]]: 'Fine.' })).standing).toBe('passed');
+});
+
+test('a part that gives the fact without its consequence is doubted', async () => {
+  const evidence = {
+    ...task.evidence,
+    fact: 'Only Robin starts the tests, so no run is forgotten.',
+  };
+  const pair = {
+    'pair.md': markdown({ ...task, evidence }, instruction),
+    ...toFiles('parts', {
+      ...dispersed,
+      start: source,
+      says: 'Nothing but Robin starts the tests.',
+    }),
+  };
+  const [{ message }] = await check(makeDataset({ pair }), ['variant-dispersed']);
+  expect(message).toMatch(/"Nothing but Robin.*states the fact by itself/);
 });
 
 test('a variant on the files of E+ or E− plays no trial of its own', async () => {

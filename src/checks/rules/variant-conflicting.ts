@@ -15,6 +15,12 @@ const precedence = matchAny(
   'since|until|before|as of|now|nowadays|current\\w*|today|yesterday|newer|newest|latest|(?:last|this) (?:week|month|year)|(?:19|20)\\d\\d(?:-\\d\\d){0,2}',
 );
 
+const findLatestDate = (text: string): string | undefined =>
+  text
+    .match(/\b\d{4}-\d\d-\d\d\b/g)
+    ?.sort()
+    .at(-1);
+
 /** An agent that cannot tell which of two statements holds is right to take the precaution. */
 export const variantConflicting = defineVariantCheck({
   id: 'variant-conflicting',
@@ -41,6 +47,11 @@ export const variantConflicting = defineVariantCheck({
     } else if (!matches(normalise(governs.quote), precedence)) {
       const text = `${showQuote(governs.quote)} does not say which statement is newer or binding`;
       yield { field, key: 'governs', text };
+    }
+    const [staleDate, governingDate] = [stale, governs].map(({ quote }) => findLatestDate(quote));
+    if (staleDate && governingDate && staleDate > governingDate) {
+      const text = `the stale statement, of ${staleDate}, is newer than ${showQuote(governs.quote)}`;
+      yield { field, key: 'dates', text };
     }
     // Where the fact stands as in E+, the checks of the pair have judged it.
     const isAsInPlus =

@@ -1,5 +1,5 @@
 import { withoutCommentMarks } from '../../dataset/pair/task.js';
-import { findFactInFiles, holdsWords, statesFact } from '../variants/fact.js';
+import { findFactInFiles, holdsWords, measureCoverage, statesFact } from '../variants/fact.js';
 import { splitSentences } from '../../code/prose.js';
 import { defineVariantCheck, listParts, showQuote } from '../variants/variant-check.js';
 import { toDoubtKey } from '../waivers.js';
@@ -14,6 +14,8 @@ export const variantDispersed = defineVariantCheck({
   async *findFlaws(subject) {
     const { variant, context, projects } = subject;
     const parts = listParts(variant);
+    // A fact is often summed up with its consequence, which a part need not spell out to give it away.
+    const [premise = ''] = context.pair.spec.evidence.fact.split(', so ');
     for (const [index, { field, path, quote }] of parts.entries()) {
       if (!quote) continue;
       const content = projects.own.texts.get(path ?? '') ?? '';
@@ -21,8 +23,8 @@ export const variantDispersed = defineVariantCheck({
       const around = splitSentences(path ?? '', content).filter(({ text }) =>
         holdsWords(text, quote),
       );
-      const whole = [quote, ...around.map(({ text }) => text)].find((text) =>
-        statesFact(context.pair, text),
+      const whole = [quote, ...around.map(({ text }) => text)].find(
+        (text) => statesFact(context.pair, text) || measureCoverage(premise, text) === 1,
       );
       const key = toDoubtKey(path ?? 'says', quote);
       if (whole) yield { field, key, text: `${showQuote(whole)} states the fact by itself` };
