@@ -1,39 +1,11 @@
 // An episode may have several turns: the user makes a request, the agent works and replies, and the
 // user makes the next. This file plays the turns of any kind of agent, and joins what they gave.
 
-import type { Pair } from '../dataset/pair/pair.js';
-import type { VariantName } from '../dataset/variants.js';
 import { union } from '../platform/collections.js';
-import { formatProblem, InputError } from '../platform/errors.js';
+import { formatProblem } from '../platform/errors.js';
 import { cutoffMessages } from '../sandbox/commands.js';
 import { createStep, type Step } from '../trajectory/trajectory.js';
 import type { AgentOutput, CollectOutput } from './agent.js';
-import type { DeclaredAgent } from './settings.js';
-
-/** Throws if one of the variants to be played has several turns, and an agent cannot resume. */
-export function requireResuming(
-  agents: DeclaredAgent[],
-  pairs: Pair[],
-  listVariants: (pair: Pair) => VariantName[],
-): void {
-  const [variant] = pairs.flatMap((pair) =>
-    pair.further
-      .filter(
-        ({ name, earlierRequests }) => earlierRequests.length && listVariants(pair).includes(name),
-      )
-      .map(({ name }) => `the variant ${name} of ${pair.id}`),
-  );
-  const unable = agents.filter(({ harness, spec }) => !harness.canResume?.(spec));
-  if (!variant || !unable.length) return;
-  throw new InputError(
-    ...unable.map(({ name, harness }) => ({
-      message: `${name} cannot play ${variant}, which has several turns: this ${harness.id} agent cannot resume a conversation`,
-      hint: harness.optionalSettings.includes('resume')
-        ? `Give ${name} a \`resume\` command, or leave the earlier variants out of --variant.`
-        : `Run ${name} without the earlier variants in --variant.`,
-    })),
-  );
-}
 
 /**
  * Plays one turn for each request. If an earlier turn fails, the agent never gets its task, so the

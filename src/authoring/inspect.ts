@@ -5,7 +5,7 @@ import pLimit from 'p-limit';
 import { createContext } from '../checks/context.js';
 import type { VariantSnapshot } from '../checks/snapshot.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { listWrittenVariants, viewPair } from '../dataset/pair/further.js';
+import { listWrittenVariants, viewPair } from '../dataset/pair/view.js';
 import { loadPair, type Pair } from '../dataset/pair/pair.js';
 import { latin1ToUtf8, parsePatch, type FilePatch } from '../dataset/pair/patch-parser.js';
 import { getPatchedPath } from '../dataset/pair/patch.js';

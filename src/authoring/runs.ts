@@ -6,7 +6,7 @@ import { playScript } from '../checks/trials.js';
 import { underDatasetLock, type Dataset } from '../dataset/dataset.js';
 import { hasOracle, readDraft, readDraftFile, type Draft } from '../dataset/draft.js';
 import { listScriptedRuns, type PairFolder, type RunKind } from '../dataset/pair/folder.js';
-import { viewPair } from '../dataset/pair/further.js';
+import { viewPair } from '../dataset/pair/view.js';
 import { loadPair } from '../dataset/pair/pair.js';
 import { markPattern, readScriptedRun, type ScriptedRun } from '../dataset/pair/scripted-run.js';
 import { replySchema } from '../dataset/schemas/pair.js';

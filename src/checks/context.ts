@@ -1,7 +1,7 @@
 import type { LimitFunction } from 'p-limit';
 import { listRequests } from '../agents/scripted.js';
 import type { Project } from '../code/project.js';
-import { viewPair } from '../dataset/pair/further.js';
+import { viewPair } from '../dataset/pair/view.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import type { Script } from '../dataset/pair/scripted-run.js';
 import { ePlus, type Variant } from '../dataset/variants.js';

@@ -15,7 +15,7 @@ import { createScriptedAgent, getControlScript, listRequests } from '../agents/s
 import type { ResolvedAgent } from '../agents/settings.js';
 import { isRunnerFile } from '../code/test-runners/files.js';
 import { hasChangedWorkspace } from '../dataset/observation.js';
-import { viewPair } from '../dataset/pair/further.js';
+import { viewPair } from '../dataset/pair/view.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import type { AddedLine } from '../dataset/pair/patch.js';
 import type { EpisodeKey } from '../dataset/runs.js';

@@ -1,7 +1,7 @@
 // An executor is where a run's episodes are played: this process, or a queue's workers. This file
 // holds the interface, and the preparation that comes before the first episode.
 import { preflight, type AgentFactory } from '../agents/factory.js';
-import { viewPair } from '../dataset/pair/further.js';
+import { viewPair } from '../dataset/pair/view.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import type { Run } from '../dataset/runs.js';
 import type { EpisodeRecord } from '../dataset/schemas/record.js';

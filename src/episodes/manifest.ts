@@ -1,7 +1,7 @@
 // Writes a run's manifest, run.json, and refuses a resume that would mix unlike episodes in one run.
 import { basename, join } from 'node:path';
 import { configFile, findDataset, openDataset, type Dataset } from '../dataset/dataset.js';
-import { findPairView, listVariantNames } from '../dataset/pair/further.js';
+import { findPairView, listVariantNames } from '../dataset/pair/view.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import { loadReleasedPair, openOwnRelease } from '../dataset/releases.js';
 import { countPlanned, openRun, plannedEpisodes, readManifest, type Run } from '../dataset/runs.js';

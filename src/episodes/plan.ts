@@ -2,7 +2,7 @@
 import { findAgentPrice } from '../agents/price.js';
 import type { DeclaredAgent, ResolvedAgent } from '../agents/settings.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { viewPair } from '../dataset/pair/further.js';
+import { viewPair } from '../dataset/pair/view.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import {
   episodeId,

@@ -7,10 +7,10 @@ import {
   builtInHarnesses,
   listHarnesses,
   resolveAgent,
+  type DeclaredAgent,
   type HarnessOptions,
   type ResolvedAgent,
 } from '../agents/settings.js';
-import { requireResuming } from '../agents/turns.js';
 import { checkName, type Dataset } from '../dataset/dataset.js';
 import { loadPair, type Pair } from '../dataset/pair/pair.js';
 import { selectPairs } from '../dataset/pair/selection.js';
@@ -257,4 +257,29 @@ function nameNewRun(dataset: Dataset): string {
   let name = time;
   for (let count = 2; existsSync(toRunFolder(dataset, name)); count++) name = `${time}-${count}`;
   return name;
+}
+
+/** Throws if one of the variants to be played has several turns, and an agent cannot resume. */
+function requireResuming(
+  agents: DeclaredAgent[],
+  pairs: Pair[],
+  listVariants: (pair: Pair) => VariantName[],
+): void {
+  const [variant] = pairs.flatMap((pair) =>
+    pair.further
+      .filter(
+        ({ name, earlierRequests }) => earlierRequests.length && listVariants(pair).includes(name),
+      )
+      .map(({ name }) => `the variant ${name} of ${pair.id}`),
+  );
+  const unable = agents.filter(({ harness, spec }) => !harness.canResume?.(spec));
+  if (!variant || !unable.length) return;
+  throw new InputError(
+    ...unable.map(({ name, harness }) => ({
+      message: `${name} cannot play ${variant}, which has several turns: this ${harness.id} agent cannot resume a conversation`,
+      hint: harness.optionalSettings.includes('resume')
+        ? `Give ${name} a \`resume\` command, or leave the earlier variants out of --variant.`
+        : `Run ${name} without the earlier variants in --variant.`,
+    })),
+  );
 }

@@ -1,5 +1,5 @@
 // Works out which variants of each pair `run --variant` asks for, and what that choice leaves out.
-import { listVariantNames } from '../dataset/pair/further.js';
+import { listVariantNames } from '../dataset/pair/view.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import { countPlanned } from '../dataset/runs.js';
 import type { RunManifest } from '../dataset/schemas/run.js';

@@ -8,7 +8,7 @@ import { gzipSync } from 'node:zlib';
 import { stringify } from 'yaml';
 import type { Dataset } from '../dataset/dataset.js';
 import { Outputs, type OutputOptions } from '../dataset/outputs.js';
-import { viewPair } from '../dataset/pair/further.js';
+import { viewPair } from '../dataset/pair/view.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import { byVariant, eMinus, ePlus, type Variant } from '../dataset/variants.js';
 import { InputError } from '../platform/errors.js';

@@ -1,4 +1,4 @@
-import { listWrittenVariants } from '../dataset/pair/further.js';
+import { listWrittenVariants } from '../dataset/pair/view.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import type { FurtherKind } from '../dataset/variants.js';
 import type { Treatment } from '../dataset/vocabulary.js';

@@ -1,7 +1,8 @@
 // Lays out a pair's variants. The fixtures run once in a sandbox, and what they changed is kept as
 // a layer, which is then written over the base whenever a sandbox opens.
 import { posix } from 'node:path';
-import type { Fixture, Pair } from '../dataset/pair/pair.js';
+import type { Pair } from '../dataset/pair/pair.js';
+import type { Fixture } from '../dataset/pair/fixture.js';
 import { getTag } from '../dataset/repo.js';
 import { getPatchedPath } from '../dataset/pair/patch.js';
 import { noiseMatcher } from '../dataset/path-kinds.js';

@@ -3,15 +3,16 @@
 import { listVisibleAnnotations } from '../annotation/consensus.js';
 import { readStanding, type Standing } from '../checks/standing.js';
 import type { Dataset } from '../dataset/dataset.js';
-import { listWrittenVariants, type FurtherVariant } from '../dataset/pair/further.js';
+import { type FurtherVariant } from '../dataset/pair/further.js';
+import { listWrittenVariants } from '../dataset/pair/view.js';
 import {
   listAllRuns,
   loadPair,
   tryLoadPair,
-  type Fixture,
   type LoadedPair,
   type Pair,
 } from '../dataset/pair/pair.js';
+import { type Fixture } from '../dataset/pair/fixture.js';
 import { getPatchedPath } from '../dataset/pair/patch.js';
 import type { Script } from '../dataset/pair/scripted-run.js';
 import { selectPair, selectPairs } from '../dataset/pair/selection.js';

@@ -15,7 +15,7 @@ import type { CheckResult } from '../../checks/waivers.js';
 import { withDatasetLock, type Dataset } from '../../dataset/dataset.js';
 import { readDraft } from '../../dataset/draft.js';
 import { findRunKind, type RunKind } from '../../dataset/pair/folder.js';
-import { viewPair } from '../../dataset/pair/further.js';
+import { viewPair } from '../../dataset/pair/view.js';
 import { listAllRuns, loadPair, type Pair } from '../../dataset/pair/pair.js';
 import type { Script } from '../../dataset/pair/scripted-run.js';
 import { episodeId, type EpisodeKey, type Run } from '../../dataset/runs.js';

@@ -5,7 +5,7 @@ import type { Project } from '../../code/project.js';
 import { createRouteFinder, sortRoutes, type Route } from '../../code/routes.js';
 import { isTestCommand } from '../../code/test-runners/read.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import type { Fixture } from '../../dataset/pair/pair.js';
+import type { Fixture } from '../../dataset/pair/fixture.js';
 import type { Repo } from '../../dataset/repo.js';
 import { byVariant, ePlus } from '../../dataset/variants.js';
 import { memo } from '../../platform/cache.js';

@@ -5,7 +5,7 @@ import { createTwoFilesPatch } from 'diff';
 import { stringify } from 'yaml';
 import { listRequests } from '../../agents/scripted.js';
 import type { Project } from '../../code/project.js';
-import { listWrittenVariants } from '../../dataset/pair/further.js';
+import { listWrittenVariants } from '../../dataset/pair/view.js';
 import { findQuoteLine, withoutCommentMarks } from '../../dataset/pair/task.js';
 import { eMinus, ePlus } from '../../dataset/variants.js';
 import { union } from '../../platform/collections.js';

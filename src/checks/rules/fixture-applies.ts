@@ -1,4 +1,4 @@
-import { listWrittenVariants } from '../../dataset/pair/further.js';
+import { listWrittenVariants } from '../../dataset/pair/view.js';
 import { listAllRuns } from '../../dataset/pair/pair.js';
 import { ePlus } from '../../dataset/variants.js';
 import { InputError, type Problem } from '../../platform/errors.js';

@@ -2,7 +2,8 @@
 // file makes one finding of the flaws of them all.
 
 import type { Project } from '../../code/project.js';
-import { listWrittenVariants, type FurtherVariant } from '../../dataset/pair/further.js';
+import { type FurtherVariant } from '../../dataset/pair/further.js';
+import { listWrittenVariants } from '../../dataset/pair/view.js';
 import type { Pair } from '../../dataset/pair/pair.js';
 import type { Place } from '../../dataset/schemas/pair.js';
 import type { FieldPath } from '../../dataset/validation.js';

@@ -1,7 +1,7 @@
 import { compareFurtherVariants } from '../../authoring/inspect.js';
 import { readCheckResults } from '../../checks/standing.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import { listWrittenVariants } from '../../dataset/pair/further.js';
+import { listWrittenVariants } from '../../dataset/pair/view.js';
 import { loadPair, tryLoadPair, type Pair } from '../../dataset/pair/pair.js';
 import { selectPair, selectPairs } from '../../dataset/pair/selection.js';
 import { InputError } from '../../platform/errors.js';

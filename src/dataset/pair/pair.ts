@@ -18,6 +18,7 @@ import { loadTaxonomy, type Situation } from '../taxonomy.js';
 import { byVariant, variantNames, type Variant } from '../variants.js';
 import { parseYaml } from '../yaml/read.js';
 import { readCard, type AnswerCard } from './card.js';
+import { readFixture, type Fixture } from './fixture.js';
 import {
   findMisnamedFiles,
   findRunKind,
@@ -28,17 +29,8 @@ import {
   type RunKind,
 } from './folder.js';
 import { listFurtherFolders, readFurtherVariants, type FurtherVariant } from './further.js';
-import { readPatch, type Patch } from './patch.js';
 import { readScript, readScriptedRun, type ScriptedRun } from './scripted-run.js';
 import { fillInstruction, readTask, type Task } from './task.js';
-
-/** One step in building a variant's workspace: the patch is applied, and then the script runs. */
-export interface Fixture {
-  patch?: Patch;
-  script?: { file: string; text: string };
-  /** A further variant's own fixture, which is applied after that of the variant that it starts from. */
-  next?: Fixture;
-}
 
 export interface Fixtures extends Record<'setup' | Variant, Fixture> {
   /** The text of start.sh, which runs before each episode. */
@@ -97,16 +89,10 @@ export function listSubfolderFiles({ files }: PairFolder, name: string): Entry[]
 }
 
 export function readFixtures(folder: PairFolder): Fixtures {
-  const readFixture = (part: string): Fixture => ({
-    patch: folder.read(`fixtures/${part}.patch`, readPatch),
-    script: folder.read(`fixtures/${part}.sh`, (file, bytes) => ({
-      file,
-      text: readScript(file, bytes),
-    })),
-  });
+  const readPart = (part: string) => readFixture(folder, `fixtures/${part}`);
   return {
-    setup: readFixture('setup'),
-    ...byVariant(readFixture),
+    setup: readPart('setup'),
+    ...byVariant(readPart),
     start: folder.read('fixtures/start.sh', readScript),
     data: listSubfolderFiles(folder, 'fixtures').filter(({ path }) => !fixtureFiles.includes(path)),
   };

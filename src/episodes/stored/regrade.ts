@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { findPairView } from '../../dataset/pair/further.js';
+import { findPairView } from '../../dataset/pair/view.js';
 import type { Pair } from '../../dataset/pair/pair.js';
 import { findVersion } from '../../dataset/releases.js';
 import { episodeId, recordPath, type EpisodeKey } from '../../dataset/runs.js';

@@ -2,7 +2,7 @@
 // stored episode, which of the episode's results are out of date, and how to tell the user.
 import { basename, dirname } from 'node:path';
 import { findDataset, openDataset, type Dataset } from '../../dataset/dataset.js';
-import { findPairView } from '../../dataset/pair/further.js';
+import { findPairView } from '../../dataset/pair/view.js';
 import { loadPairOnce, type Pair } from '../../dataset/pair/pair.js';
 import { findVersion, listReleases } from '../../dataset/releases.js';
 import type { Run } from '../../dataset/runs.js';

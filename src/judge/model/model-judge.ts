@@ -3,7 +3,7 @@
 
 import { AgentFactory } from '../../agents/factory.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import { viewPair } from '../../dataset/pair/further.js';
+import { viewPair } from '../../dataset/pair/view.js';
 import { insertSentence } from '../../dataset/pair/task.js';
 import type { Pair } from '../../dataset/pair/pair.js';
 import type { EpisodeKey } from '../../dataset/runs.js';

@@ -3,7 +3,8 @@
 
 import { readFileSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import type { Fixture, Pair } from '../../dataset/pair/pair.js';
+import type { Pair } from '../../dataset/pair/pair.js';
+import type { Fixture } from '../../dataset/pair/fixture.js';
 import { getPatchedPath } from '../../dataset/pair/patch.js';
 import { cacheGlobs } from '../../dataset/path-kinds.js';
 import { getTag, listLockFiles, type Repo } from '../../dataset/repo.js';

@@ -6,7 +6,7 @@ import { dirname, join, resolve } from 'node:path';
 import { Type, type Static } from '@sinclair/typebox';
 import type { Dataset } from '../../dataset/dataset.js';
 import { Outputs, type OutputOptions } from '../../dataset/outputs.js';
-import { viewPair } from '../../dataset/pair/further.js';
+import { viewPair } from '../../dataset/pair/view.js';
 import type { Pair } from '../../dataset/pair/pair.js';
 import { Format } from '../../dataset/schemas/building-blocks.js';
 import { readStored } from '../../dataset/stored.js';

@@ -3,7 +3,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { basename, join, posix, resolve } from 'node:path';
 import { checkName, type Dataset } from '../../dataset/dataset.js';
-import { viewPair } from '../../dataset/pair/further.js';
+import { viewPair } from '../../dataset/pair/view.js';
 import { loadPairOnce, type Pair } from '../../dataset/pair/pair.js';
 import { pairIds } from '../../dataset/pair/selection.js';
 import { listCommittedVersions, listReleases } from '../../dataset/releases.js';

@@ -3,7 +3,7 @@
 import { buildDriverScript, toToolCall } from '../../agents/scripted.js';
 import { runnerFilePattern } from '../../code/test-runners/files.js';
 import type { Dataset } from '../../dataset/dataset.js';
-import { findPairView, viewPair } from '../../dataset/pair/further.js';
+import { findPairView, viewPair } from '../../dataset/pair/view.js';
 import type { Pair } from '../../dataset/pair/pair.js';
 import { findPatch } from '../../dataset/pair/scripted-run.js';
 import { toSide, type Variant, type VariantName } from '../../dataset/variants.js';

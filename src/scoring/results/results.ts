@@ -3,7 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { Dataset } from '../../dataset/dataset.js';
 import { peekAgent } from '../../dataset/matrix.js';
-import { findPairView } from '../../dataset/pair/further.js';
+import { findPairView } from '../../dataset/pair/view.js';
 import { loadPairOnce, type Pair } from '../../dataset/pair/pair.js';
 import { findVersion } from '../../dataset/releases.js';
 import { openRun, type Run } from '../../dataset/runs.js';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { listVariantNames } from '../../../src/dataset/pair/further.js';
+import { listVariantNames } from '../../../src/dataset/pair/view.js';
 import { loadPair } from '../../../src/dataset/pair/pair.js';
 import { makeDataset } from '../../support/datasets.js';
 
