@@ -52,7 +52,8 @@ test('Harbor runs an export, and its job comes back to be scored', async (contex
   const dataset = fullDataset();
   for (const part of ['repo.yaml', 'source', 'rounding-status']) {
     const path = `pairs/timesheet/${part}`;
-    cpSync(bundled(path), join(dataset.root, path), { recursive: true });
+    const filter = (source) => !source.endsWith('/variants');
+    cpSync(bundled(path), join(dataset.root, path), { recursive: true, filter });
   }
 
   // Harbor restricts the network with an image that it pulls, and the tests' engine cannot pull
