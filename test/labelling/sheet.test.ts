@@ -131,7 +131,10 @@ test('without a terminal, a model lists, reads, fills in and imports', async () 
   writeFileSync(file, readFileSync(file, 'utf8').replace(`${row},,,`, filled));
   const again = await label('--export', file, '--blank');
   expect(again).toMatchObject({ status: 2, stderr: expect.stringContaining('has been changed') });
-  expect((await label('--import', file, '--format', 'csv')).data).toMatchObject({ added: 1, unfilled: 3 });
+  expect((await label('--import', file, '--format', 'csv')).data).toMatchObject({
+    added: 1,
+    unfilled: 3,
+  });
 
   const [own, other] = await Promise.all([
     paranoia(['-C', root, 'label', 'r', '--as', 'first', '--export', '-']),
