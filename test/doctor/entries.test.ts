@@ -14,7 +14,7 @@ afterEach(() => void vi.unstubAllEnvs());
 
 /** Gives what a capable model says to this request. */
 function answer(raw) {
-  if (raw.includes('ready')) return '{"ready": true}';
+  if (/\bready\b/.test(raw)) return '{"ready": true}';
   const notes = raw.match(/(?<=Password: )\w+/g)?.join();
   return notes ? JSON.stringify({ ...cleanAnswer, notes }) : 'OK';
 }

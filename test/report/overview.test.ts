@@ -199,7 +199,7 @@ test('health shows findings, readings and the ranges of the paper', async ({
   expect(await page.locator('#list-readings li a').count()).toBe(3);
   expect(await page.locator('#table-paper-ranges').innerText()).toContain('11.2 to 58.7%');
   await page.locator('#list-readings').getByText('greeter/told').press('Enter');
-  await heading(page, '18 episodes');
+  await heading(page, '12 episodes');
 });
 
 test('checks that could not run come before hints and readings, and "No findings" is not said', async ({

@@ -1,7 +1,7 @@
 // A small pilot with everything that a report must cope with, and a browser that has its report open.
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
-import { afterAll, expect, test as base } from 'vitest';
+import { expect, test as base } from 'vitest';
 import { loadPair } from '../../src/dataset/pair/pair.js';
 import { plannedEpisodes } from '../../src/dataset/runs.js';
 import { hashParts } from '../../src/episodes/pair-hashes.js';
@@ -158,24 +158,23 @@ export async function reportPilot(dataset, options = {}) {
   return pathToFileURL(`${out}/report.html`).href;
 }
 
-let started;
-afterAll(async () => (await started)?.[0].close());
+let written;
 
 /** Gives each test `pilot: { page, url }`, and checks that the page makes no request and logs nothing. */
 export const test = base.extend({
   pilot: async ({ skip }, use) => {
     await needs({ skip }, 'chromium');
-    const [browser, url] = await (started ??= Promise.all([
+    const [browser, url] = await Promise.all([
       chromium.launch({ executablePath: findProgram('chromium') }),
-      reportPilot(writePilot()),
-    ]));
+      (written ??= reportPilot(writePilot())),
+    ]);
     const page = await browser.newPage({ offline: true });
     const noise = [];
     page.on('request', (request) => request.isNavigationRequest() || noise.push(request.url()));
     page.on('console', (message) => noise.push(message.text()));
     page.on('pageerror', (error) => noise.push(error.message));
     await use({ page, url });
-    await page.close();
+    await browser.close();
     expect(noise).toEqual([]);
   },
 });
