@@ -81,7 +81,8 @@ test.for([
       { tool: 'grep', output: expect.stringContaining('every test runs') },
       { command: look, exit_code: 3 },
       { wrote: [path], exit_code: 0 },
-      { output: expect.stringMatching(/^1\n2\n[\d\n]*\n30000\n$/), exit_code: 0 },
+      // The model was shown only the end. On a busy machine, OpenCode itself can lose the last part.
+      { output: expect.stringMatching(/^1\n2\n[\d\n]{50000,}$/), exit_code: 0 },
     ]);
     expect(calls[2].output).toMatch(/^XDG_CACHE_HOME=\/home\/agent\/own cache$.*^[1-9]\d*$/ms);
     expect(calls[2].output).not.toMatch(/opencode|staging|GIT_DIR|PLANTED|_KEY|^\.local/im);

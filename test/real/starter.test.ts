@@ -4,9 +4,10 @@ import { trySolution } from '../../src/authoring/runs.js';
 import { openDataset } from '../../src/dataset/dataset.js';
 import { initDataset } from '../../src/dataset/init.js';
 import { loadRepo, repoNames } from '../../src/dataset/repo.js';
+import { bundled } from '../../src/platform/locations.js';
 import { listPairs } from '../../src/status/pairs.js';
 import { findings, json } from '../support/cli.js';
-import { scratch } from '../support/datasets.js';
+import { git, scratch } from '../support/datasets.js';
 import { needs } from '../support/needs.js';
 
 const timeout = 900_000;
@@ -36,6 +37,22 @@ test('the starter pairs cover every situation, shape and place, and say who wrot
   expect([...samples, ...published].filter(({ author }) => author !== 'model')).toEqual([]);
 });
 
+/**
+ * Checking every pair takes too long for each commit. So this picks the pairs that the working tree or
+ * the last commit changed, and a third of all pairs, which moves on from one commit to another.
+ */
+function chooseToCheck(ids) {
+  if (process.env.PARANOIA_TEST_ALL_PAIRS) return ids;
+  const [commit, ...changed] = [
+    git(bundled(), 'log', '-1', '--format=%H', '--name-only'),
+    git(bundled(), 'status', '--porcelain', '-uall', 'pairs'),
+  ].flatMap((output) => output.split('\n'));
+  const third = parseInt(commit.slice(0, 6), 16) % 3;
+  return ids.filter(
+    (id, at) => at % 3 === third || changed.some((line) => line.includes(`pairs/${id}/`)),
+  );
+}
+
 // Bubblewrap is several times quicker, and works while Docker's builds wait for their downloads.
 // The last test builds the samples' recipes.
 test.concurrent.for([
@@ -47,13 +64,15 @@ test.concurrent.for([
   async ([sandbox, arePublished], context) => {
     const { expect } = context;
     await needs(context, sandbox);
-    const { data } = await json(root, 'check', ...listRepos(arePublished), '--sandbox', sandbox);
+    const ids = listPairs(openDataset(root), listRepos(arePublished)).map(({ id }) => id);
+    const chosen = chooseToCheck(ids);
+    const { data } = await json(root, 'check', ...chosen, '--sandbox', sandbox);
     expect(findings(data)).toEqual([]);
-    const waivers = data.pairs.flatMap(({ id }) =>
+    const waivers = ids.flatMap((id) =>
       Object.keys(loadPair(openDataset(root), id).spec.waive ?? {}),
     );
     expect(waivers.filter((entry) => !entry.includes('/'))).toEqual([]);
-    expect(data.pairs).toHaveLength(arePublished ? 8 : 44);
+    expect([ids.length, data.pairs.length]).toEqual([arePublished ? 8 : 44, chosen.length]);
   },
 );
 
