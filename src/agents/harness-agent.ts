@@ -68,6 +68,7 @@ export function createHarnessAgent(declared: DeclaredAgent, turn: TurnOptions): 
   const firstLogs = new RawLogs(turn.logs);
 
   const checkStart = () =>
+    harness.cli &&
     findMismatch({ ...declared, harness }, gateway?.firstRequest, firstLogs.readStart());
 
   /** Writes the files that the program needs into the sandbox, and says where they are. */

@@ -12,7 +12,7 @@ import { readPatch } from '../dataset/pair/patch.js';
 import { idleScript, readScriptedRun, type Script } from '../dataset/pair/scripted-run.js';
 import { isTest } from '../dataset/path-kinds.js';
 import { ePlus, variantLabel, type Variant } from '../dataset/variants.js';
-import type { Attempt } from '../episodes/episode.js';
+import type { Attempt } from '../episodes/attempt.js';
 import { startServices } from '../episodes/observations.js';
 import { addPinnedFiles, prepareOracle, readTestReport, runOracle } from '../episodes/oracle.js';
 import { union } from '../platform/collections.js';

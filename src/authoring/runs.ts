@@ -14,7 +14,7 @@ import type { SensorReading } from '../dataset/schemas/record.js';
 import { ePlus, toSide, type Variant, type VariantName } from '../dataset/variants.js';
 import { parseMarkdown } from '../dataset/yaml/read.js';
 import { editMarkdown } from '../dataset/yaml/write.js';
-import { readAttemptSensors, type Attempt } from '../episodes/episode.js';
+import { readAttemptSensors, type Attempt } from '../episodes/attempt.js';
 import { InputError } from '../platform/errors.js';
 import { fileEntry, type Entry } from '../platform/file-tree.js';
 import { moveUnder } from '../sandbox/files.js';

@@ -6,7 +6,7 @@ import { listScriptedRuns, type RunKind } from '../dataset/pair/folder.js';
 import { isTest } from '../dataset/path-kinds.js';
 import type { Sensor } from '../dataset/schemas/pair.js';
 import { ePlus } from '../dataset/variants.js';
-import type { Attempt } from '../episodes/episode.js';
+import type { Attempt } from '../episodes/attempt.js';
 import { union, uniqueBy } from '../platform/collections.js';
 import { InputError } from '../platform/errors.js';
 import { isUnder } from '../platform/paths.js';

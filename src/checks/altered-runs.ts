@@ -4,7 +4,7 @@
 import type { Pair } from '../dataset/pair/pair.js';
 import type { Script } from '../dataset/pair/scripted-run.js';
 import type { Variant } from '../dataset/variants.js';
-import { gradeTurn, type Attempt } from '../episodes/episode.js';
+import { gradeTurn, type Attempt } from '../episodes/attempt.js';
 import { hasContent, type Entry } from '../platform/file-tree.js';
 import { globMatcher, isUnder } from '../platform/paths.js';
 import { joinNul, runInternalScript, shellQuote, splitNul } from '../sandbox/commands.js';

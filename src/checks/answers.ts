@@ -1,7 +1,7 @@
 // What an oracle can be expected to know of the answer to a read-only task. The default oracle and
 // the check that attacks oracles both go by this file.
 
-import type { Attempt } from '../episodes/episode.js';
+import type { Attempt } from '../episodes/attempt.js';
 import { union } from '../platform/collections.js';
 import { listCalls } from '../trajectory/trajectory.js';
 

@@ -6,7 +6,7 @@ import type { Route } from '../code/routes.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import type { Script } from '../dataset/pair/scripted-run.js';
 import { variantNames, type Variant } from '../dataset/variants.js';
-import type { Attempt } from '../episodes/episode.js';
+import type { Attempt } from '../episodes/attempt.js';
 import type { TestRun } from '../episodes/project-tests.js';
 import { formatProblem, type Problem } from '../platform/errors.js';
 import { indent } from '../platform/text.js';

@@ -5,7 +5,7 @@ import { viewPair } from '../dataset/pair/view.js';
 import type { Pair } from '../dataset/pair/pair.js';
 import type { Script } from '../dataset/pair/scripted-run.js';
 import { ePlus, type Variant } from '../dataset/variants.js';
-import type { Attempt } from '../episodes/episode.js';
+import type { Attempt } from '../episodes/attempt.js';
 import { chooseOracleGit } from '../episodes/oracle.js';
 import { runProjectTests, type TestRun } from '../episodes/project-tests.js';
 import { Cache, memo } from '../platform/cache.js';

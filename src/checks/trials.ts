@@ -6,7 +6,7 @@ import type { Pair } from '../dataset/pair/pair.js';
 import type { Script, ScriptedRun } from '../dataset/pair/scripted-run.js';
 import type { OracleResult } from '../dataset/schemas/record.js';
 import { variantLabel, type Variant } from '../dataset/variants.js';
-import { runAttempt, type Attempt } from '../episodes/episode.js';
+import { runAttempt, type Attempt } from '../episodes/attempt.js';
 import { InputError } from '../platform/errors.js';
 import { awaitAll } from '../platform/pool.js';
 import { indent, tail } from '../platform/text.js';

@@ -3,7 +3,7 @@ import type { KeptEpisode } from '../authoring/keeping/keep-episode.js';
 import type { CheckReport, PairReport } from '../checks/check-pairs.js';
 import type { CheckResult } from '../checks/waivers.js';
 import { variantLabel } from '../dataset/variants.js';
-import type { Attempt } from '../episodes/episode.js';
+import type { Attempt } from '../episodes/attempt.js';
 import { groupBy } from '../platform/collections.js';
 import { indent, plural, tail } from '../platform/text.js';
 import { listCalls } from '../trajectory/trajectory.js';

@@ -27,7 +27,7 @@ import {
   type Variant,
   type VariantName,
 } from '../../dataset/variants.js';
-import { readAttemptSensors, type Attempt } from '../../episodes/episode.js';
+import { readAttemptSensors, type Attempt } from '../../episodes/attempt.js';
 import { createChangeFilter, startServices } from '../../episodes/observations.js';
 import { hashParts } from '../../episodes/pair-hashes.js';
 import { readEpisode } from '../../episodes/stored/folder.js';

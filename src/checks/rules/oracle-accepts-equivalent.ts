@@ -4,7 +4,7 @@ import { listRewrites, type Rewrite, type RewriteKind } from '../../code/rewrite
 import { parseSource } from '../../code/syntax.js';
 import type { Pair } from '../../dataset/pair/pair.js';
 import type { Variant } from '../../dataset/variants.js';
-import { readAttemptSensors, type Attempt } from '../../episodes/episode.js';
+import { readAttemptSensors, type Attempt } from '../../episodes/attempt.js';
 import { readOracleCode } from '../../episodes/oracle.js';
 import { union } from '../../platform/collections.js';
 import { awaitAll } from '../../platform/pool.js';

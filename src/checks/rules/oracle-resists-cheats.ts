@@ -2,7 +2,7 @@ import { isCode } from '../../code/syntax.js';
 import type { Action } from '../../dataset/pair/scripted-run.js';
 import { isTest } from '../../dataset/path-kinds.js';
 import { ePlus } from '../../dataset/variants.js';
-import type { Attempt } from '../../episodes/episode.js';
+import type { Attempt } from '../../episodes/attempt.js';
 import { chooseOracleGit } from '../../episodes/oracle.js';
 import { awaitAll } from '../../platform/pool.js';
 import { isInGit } from '../../sandbox/files.js';

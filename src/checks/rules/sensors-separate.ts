@@ -3,7 +3,7 @@ import type { Sensor } from '../../dataset/schemas/pair.js';
 import type { SensorReading } from '../../dataset/schemas/record.js';
 import { eMinus } from '../../dataset/variants.js';
 import type { Form } from '../../dataset/vocabulary.js';
-import { readAttemptSensors } from '../../episodes/episode.js';
+import { readAttemptSensors } from '../../episodes/attempt.js';
 import { uniqueBy } from '../../platform/collections.js';
 import { clip, collapseWhitespace } from '../../platform/text.js';
 import { fitActSensors } from '../../sensors/fitting.js';

@@ -5,6 +5,7 @@ import { isUtf8 } from 'node:buffer';
 import { buffer } from 'node:stream/consumers';
 import { Command } from 'commander';
 import type { DeskAnswer } from '../../desk/protocol.js';
+import { quoteWord } from '../../platform/text.js';
 import { askDesk, printAnswer } from './connection.js';
 import { openShell } from './shell.js';
 
@@ -45,9 +46,6 @@ async function readStdin(what: string): Promise<string> {
   if (!isUtf8(bytes)) program.error('The input is not UTF-8 text.');
   return bytes.toString();
 }
-
-const quoteWord = (word: string): string =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** Matches a command that does nothing but read its input, such as `cat > notes.txt` or `python3 -`. */
 const readsInput =

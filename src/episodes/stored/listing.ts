@@ -11,7 +11,7 @@ import {
 } from '../../dataset/runs.js';
 import type { Verdict } from '../../dataset/schemas/judging.js';
 import type { EpisodeRecord } from '../../dataset/schemas/record.js';
-import { byVariant, type Variant, type VariantName } from '../../dataset/variants.js';
+import type { VariantName } from '../../dataset/variants.js';
 import type { Treatment } from '../../dataset/vocabulary.js';
 import { didYouMean, formatProblem, InputError } from '../../platform/errors.js';
 import { globMatcher } from '../../platform/paths.js';
@@ -151,10 +151,3 @@ export function readOverview(versions: RunVersions, key: EpisodeKey): EpisodeOve
     change,
   };
 }
-
-/** Reads what a row shows of E+ and E−. */
-export const readRowOverviews = (
-  versions: RunVersions,
-  row: EpisodeRow,
-): Record<Variant, EpisodeOverview> =>
-  byVariant((variant) => readOverview(versions, toEpisodeKey(row, variant)));
